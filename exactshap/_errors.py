@@ -1,0 +1,39 @@
+"""The errors and the one warning that exactshap raises about its input."""
+
+from importlib import import_module
+from typing import Any
+
+
+class ExactShapError(Exception):
+    """Something is wrong with the input. The message names the cause."""
+
+
+class InputError(ExactShapError, ValueError):
+    """An argument or a file has a value that cannot be used."""
+
+
+class InputTypeError(ExactShapError, TypeError):
+    """An argument is the wrong kind of thing."""
+
+
+class TooLargeError(InputError):
+    """The work asked for is past a limit, and was refused before it began."""
+
+
+class MissingExtraError(ExactShapError, ImportError):
+    """A feature needs an optional package that is not installed."""
+
+
+class FloatWarning(UserWarning):
+    """A float such as 0.1 was taken at its binary value, which is not the decimal it prints as."""
+
+
+def import_optional(module: str, *, extra: str) -> Any:
+    """Import an optional package, or say which extra brings it."""
+    try:
+        return import_module(module)
+    except ImportError as error:
+        raise MissingExtraError(
+            f"this needs {module.partition('.')[0]}, which comes with exactshap's '{extra}' extra: "
+            f'run pip install ".[{extra}]" in the exactshap folder ({error})'
+        ) from error

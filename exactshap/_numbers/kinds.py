@@ -1,0 +1,44 @@
+"""What a number is, once it is inside exactshap."""
+
+from __future__ import annotations
+
+import sys
+from fractions import Fraction
+from typing import Any, TypeAlias
+
+Expr: TypeAlias = Any
+"""A SymPy expression. SymPy ships no types."""
+
+Number: TypeAlias = Fraction | Expr
+"""A `Fraction` if it is rational, and otherwise a SymPy expression in tidy form. Never a float."""
+
+
+class Opaque:
+    """A stand-in for any number, on which a rule is run in order to prove something about it.
+
+    Games, allocations and the functions of `arithmetic` pass one through untouched, and apply
+    nothing to it but its own +, − and ×.
+    """
+
+    __slots__ = ()
+
+
+def is_sympy(value: object) -> bool:
+    """Whether this is a SymPy object. It cannot be one unless SymPy is loaded already."""
+    sympy = sys.modules.get("sympy")
+    return sympy is not None and isinstance(value, sympy.Basic)
+
+
+def to_sympy(number: Number) -> Expr:
+    """The same number as a SymPy expression."""
+    import sympy
+
+    if isinstance(number, Fraction | int):
+        return sympy.Rational(number.numerator, number.denominator)
+    return number
+
+
+def symbols_in(*numbers: Number) -> tuple[Expr, ...]:
+    """The free symbols of these numbers, in order of name."""
+    found = {symbol for number in numbers if is_sympy(number) for symbol in number.free_symbols}
+    return tuple(sorted(found, key=lambda symbol: symbol.sort_key()))
