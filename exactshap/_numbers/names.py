@@ -1,0 +1,71 @@
+"""The names that the printers write and the grammar reads, kept together so that they agree."""
+
+from __future__ import annotations
+
+import re
+
+GREEK = {
+    "alpha": "α", "beta": "β", "gamma": "γ", "delta": "δ", "epsilon": "ε", "zeta": "ζ", "eta": "η",
+    "theta": "θ", "iota": "ι", "kappa": "κ", "lambda": "λ", "mu": "μ", "nu": "ν", "xi": "ξ",
+    "rho": "ρ", "sigma": "σ", "tau": "τ", "upsilon": "υ", "phi": "φ", "chi": "χ", "psi": "ψ",
+    "omega": "ω", "Gamma": "Γ", "Delta": "Δ", "Theta": "Θ", "Lambda": "Λ", "Xi": "Ξ", "Pi": "Π",
+    "Sigma": "Σ", "Phi": "Φ", "Psi": "Ψ", "Omega": "Ω",
+}  # fmt: skip
+
+FUNCTIONS = {
+    "sqrt": "sqrt", "cbrt": "cbrt", "root": "root", "exp": "exp", "log": "log", "max": "Max",
+    "min": "Min", "abs": "Abs", "floor": "floor", "ceiling": "ceiling", "sign": "sign",
+    "mod": "Mod", "factorial": "factorial", "binomial": "binomial", "Gamma": "gamma",
+    "harmonic": "harmonic", "heaviside": "Heaviside", "sin": "sin", "cos": "cos", "tan": "tan",
+    "asin": "asin", "acos": "acos", "atan": "atan", "sinh": "sinh", "cosh": "cosh", "tanh": "tanh",
+    "erf": "erf", "erfc": "erfc", "piecewise": "Piecewise", "sum": "Sum", "product": "Product",
+}  # fmt: skip
+"""Each function as it is typed, and SymPy's name for it."""
+
+SYNONYMS = {
+    "ln": "log", "ceil": "ceiling", "sgn": "sign", "fact": "factorial", "binom": "binomial",
+    "comb": "binomial", "ncr": "binomial", "arcsin": "asin", "arccos": "acos", "arctan": "atan",
+}  # fmt: skip
+
+KEYWORDS = frozenset(
+    {"pi", "and", "or", "not", "in", "is", "if", "else", "otherwise", "true", "false", "choose"}
+)
+NOT_FINITE = frozenset({"nan", "inf", "infinity", "infty", "oo", "zoo"})
+
+LETTER = "A-Za-zÀ-ÖØ-öø-ɏ"
+WORD = re.compile(rf"[{LETTER}][{LETTER}0-9]*(?:_[{LETTER}0-9]+)*")
+WORTH = re.compile(r"v\(\{(.*)\}\)", re.DOTALL)
+"""The name of a symbol of the generic game."""
+
+_PLAIN_WORTH = re.compile(rf"v\(\{{(?:[{LETTER}0-9_]+(?:,[{LETTER}0-9_]+)*)?\}}\)")
+
+
+def function_named(word: str) -> str | None:
+    """The function that a word stands for, in any letter case. `gamma` is only a Greek letter."""
+    if word == "Gamma":
+        return word
+    name = SYNONYMS.get(word.lower(), word.lower())
+    return name if name in FUNCTIONS else None
+
+
+def is_reserved(word: str) -> bool:
+    """Whether the grammar gives this word a meaning of its own."""
+    if word in GREEK:
+        return False
+    return word.lower() in KEYWORDS | NOT_FINITE or function_named(word) is not None
+
+
+def quoted(name: str) -> str:
+    """A symbol's name as it must be typed: in backticks, unless it is a word or a worth."""
+    if (WORD.fullmatch(name) and not is_reserved(name)) or _PLAIN_WORTH.fullmatch(name):
+        return name
+    return "`" + name.replace("`", "``") + "`"
+
+
+LATEX_ESCAPES = {
+    **{character: "\\" + character for character in "#$%&_{}"},
+    "\\": r"\textbackslash{}", "^": r"\textasciicircum{}", "~": r"\textasciitilde{}",
+    "<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "`": r"\textasciigrave{}",
+    "[": "{[}", "]": "{]}",  # a bracket that opens a table's row would be an option of \\
+    **{letter: rf"\ensuremath{{\{name}}}" for name, letter in (GREEK | {"pi": "π"}).items()},
+}  # fmt: skip
