@@ -1,0 +1,1 @@
+"""Players and coalitions, games and allocations: the vocabulary of everything else."""

@@ -1,0 +1,1 @@
+"""The command: arguments, output and exit codes only."""

@@ -22,6 +22,9 @@ class Opaque:
 
     __slots__ = ()
 
+    def __mul__(self, other: Any) -> Any:
+        raise NotImplementedError
+
 
 def is_sympy(value: object) -> bool:
     """Whether this is a SymPy object. It cannot be one unless SymPy is loaded already."""
@@ -40,5 +43,5 @@ def to_sympy(number: Number) -> Expr:
 
 def symbols_in(*numbers: Number) -> tuple[Expr, ...]:
     """The free symbols of these numbers, in order of name."""
-    found = {symbol for number in numbers if is_sympy(number) for symbol in number.free_symbols}
+    found = {s for each in numbers if is_sympy(each) for s in to_sympy(each).free_symbols}
     return tuple(sorted(found, key=lambda symbol: symbol.sort_key()))

@@ -1,0 +1,112 @@
+"""What a rule pays each player."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from copy import copy
+from typing import Any
+
+from exactshap._base.players import Player, Players, read_per_player
+from exactshap._numbers.arithmetic import total
+from exactshap._numbers.coerce import Floats, NumberReader
+from exactshap._numbers.kinds import Number
+from exactshap._numbers.printing import as_decimal, as_text
+from exactshap._numbers.substitute import Substitution
+
+
+class Allocation(Mapping[Player, Number]):
+    """An exact payoff for each player, in the players' order, and how it was obtained.
+
+    >>> phi = Allocation({"A": "2/3", "B": "1/3"})
+    >>> phi["A"], phi.total
+    (Fraction(2, 3), Fraction(1, 1))
+    >>> print(phi)
+    A  2/3
+    B  1/3
+    """
+
+    def __init__(
+        self,
+        payoffs: Any,
+        *,
+        base_value: object = 0,
+        rule: str = "given",
+        method: str = "given",
+        floats: Floats = None,
+    ) -> None:
+        read = NumberReader(floats)
+        self._payoffs = {
+            player: read(payoff, f"the payoff of {player!r}")
+            for player, payoff in read_per_player(payoffs, "payoffs").items()
+        }
+        self._base_value = read(base_value, "base_value")
+        self._rule = rule
+        self._method = method
+
+    @property
+    def players(self) -> Players:
+        """The labels, in order."""
+        return tuple(self._payoffs)
+
+    @property
+    def base_value(self) -> Number:
+        """v(∅), which is paid to nobody."""
+        return self._base_value
+
+    @property
+    def total(self) -> Number:
+        """The sum of the payoffs. For an efficient rule it is v(𝒟) − v(∅)."""
+        return total(self._payoffs.values())
+
+    @property
+    def rule(self) -> str:
+        """The name of the rule, such as "shapley"."""
+        return self._rule
+
+    @property
+    def method(self) -> str:
+        """How the payoffs were computed, such as "subsets"."""
+        return self._method
+
+    def subs(self, /, *values: Any, **named: object) -> Allocation:
+        """The payoffs with values in the place of symbols, as in `Game.subs`.
+
+        >>> Allocation({1: "a/2"}).subs(a=3)[1]
+        Fraction(3, 2)
+        """
+        replace = Substitution(values, named)
+        result = copy(self)
+        result._payoffs = {player: replace(payoff) for player, payoff in self.items()}
+        result._base_value = replace(self._base_value)
+        return result
+
+    def decimals(self, digits: int = 15) -> dict[Player, str]:
+        """Each payoff as text, correctly rounded to so many significant digits.
+
+        >>> Allocation({1: "sqrt(2)"}).decimals(20)
+        {1: '1.4142135623730950488'}
+        """
+        return {player: as_decimal(payoff, digits) for player, payoff in self.items()}
+
+    def __getitem__(self, player: Player) -> Number:
+        return self._payoffs[player]
+
+    def __iter__(self) -> Iterator[Player]:
+        return iter(self._payoffs)
+
+    def __len__(self) -> int:
+        return len(self._payoffs)
+
+    def __repr__(self) -> str:
+        payoffs = ", ".join(f"{player!r}: {as_text(payoff)}" for player, payoff in self.items())
+        return (
+            f"{type(self).__name__}({{{payoffs}}}, base_value={as_text(self._base_value)}, "
+            f"rule={self._rule!r}, method={self._method!r})"
+        )
+
+    def __str__(self) -> str:
+        rows = [(str(player), as_text(payoff)) for player, payoff in self.items()]
+        if self._base_value != 0:
+            rows.append(("v(∅)", as_text(self._base_value)))
+        width = max((len(label) for label, _ in rows), default=0)
+        return "\n".join(f"{label:<{width}}  {payoff}" for label, payoff in rows)

@@ -1,0 +1,107 @@
+"""Worth functions made from others: linear combinations, the dual, and other labels."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+
+from exactshap._base.players import EMPTY, Coalition, Player, Players
+from exactshap._base.structure import DualOf, Renamed, SumOf
+from exactshap._base.table import as_numbers
+from exactshap._base.worth import Entries, Replace, Worth
+from exactshap._numbers.arithmetic import combine
+from exactshap._numbers.kinds import Number, is_sympy
+
+
+@dataclass(frozen=True)
+class Combination(Worth):
+    """v(S) = Σ factor × part(S)."""
+
+    parts: tuple[tuple[Number, Worth], ...]
+
+    def __call__(self, coalition: Coalition) -> Number:
+        return combine((factor, part(coalition)) for factor, part in self.parts)
+
+    def is_symbolic(self) -> bool:
+        return any(is_sympy(factor) or part.is_symbolic() for factor, part in self.parts)
+
+    def structure(self, players: Players) -> SumOf:
+        return SumOf(self.parts)
+
+    def entries(self, players: Players) -> Entries:
+        result: list[Number] = [0] * 2 ** len(players)
+        for factor, part in self.parts:
+            pairs = zip(result, as_numbers(part.entries(players)), strict=True)
+            result = [combine([(1, so_far), (factor, worth)]) for so_far, worth in pairs]
+        return result
+
+    def entries_cost(self, players: Players) -> float:
+        adding = self.cost_of(3 * len(self.parts) << len(players))
+        return adding + sum(part.entries_cost(players) for _, part in self.parts)
+
+    def substituted(self, replace: Replace) -> Worth:
+        return Combination(tuple((replace(c), part.substituted(replace)) for c, part in self.parts))
+
+
+def combination(parts: Iterable[tuple[Number, Worth]]) -> Combination:
+    """Σ factor × part, kept flat so that a sum of thousands of games needs no deep recursion."""
+    flat: list[tuple[Number, Worth]] = []
+    for factor, part in parts:
+        if not isinstance(part, Combination):
+            flat.append((factor, part))
+        elif type(factor) is int and factor == 1:
+            flat.extend(part.parts)
+        else:
+            flat.extend((combine([(factor, inner)]), each) for inner, each in part.parts)
+    return Combination(tuple(flat))
+
+
+@dataclass(frozen=True)
+class Dual(Worth):
+    """v*(S) = v(𝒟) − v(𝒟∖S) + v(∅): what the others lose when S leaves, on top of v(∅)."""
+
+    original: Worth
+    everyone: Coalition
+
+    def __call__(self, coalition: Coalition) -> Number:
+        v = self.original
+        return combine([(1, v(self.everyone)), (-1, v(self.everyone - coalition)), (1, v(EMPTY))])
+
+    def is_symbolic(self) -> bool:
+        return self.original.is_symbolic()
+
+    def structure(self, players: Players) -> DualOf | None:
+        # A subgame of the dual is not the dual of that subgame.
+        return DualOf(self.original) if len(players) == len(self.everyone) else None
+
+    def substituted(self, replace: Replace) -> Worth:
+        return Dual(self.original.substituted(replace), self.everyone)
+
+
+@dataclass(frozen=True)
+class Relabelled(Worth):
+    """The same game with new labels. `old[d]` is the label that player d had."""
+
+    original: Worth
+    old: Mapping[Player, Player]
+
+    def __call__(self, coalition: Coalition) -> Number:
+        return self.original(frozenset(self.old[player] for player in coalition))
+
+    def describe(self) -> str:
+        return self.original.describe()
+
+    def is_symbolic(self) -> bool:
+        return self.original.is_symbolic()
+
+    def structure(self, players: Players) -> Renamed:
+        return Renamed(self.original, self.old)
+
+    def entries(self, players: Players) -> Entries:
+        return self.original.entries(tuple(self.old[player] for player in players))
+
+    def entries_cost(self, players: Players) -> float:
+        return self.original.entries_cost(tuple(self.old[player] for player in players))
+
+    def substituted(self, replace: Replace) -> Worth:
+        return Relabelled(self.original.substituted(replace), self.old)

@@ -1,0 +1,122 @@
+"""Players are any hashable labels, in the order given. A coalition is a frozenset of them."""
+
+from __future__ import annotations
+
+import numbers
+import reprlib
+from collections import Counter
+from collections.abc import Collection, Hashable, Iterable, Iterator, Mapping, Sequence
+from itertools import chain, combinations
+from typing import Any, TypeAlias
+
+from exactshap._errors import InputError, InputTypeError, TooLargeError
+
+Player: TypeAlias = Hashable
+Players: TypeAlias = tuple[Player, ...]
+Coalition: TypeAlias = frozenset[Any]
+PlayersLike: TypeAlias = int | Iterable[Player]
+
+EMPTY: Coalition = frozenset()
+MAX_PLAYERS = 1_000_000
+
+
+def read_players(players: PlayersLike) -> Players:
+    """The labels as given, or 1, …, D for a number D."""
+    if isinstance(players, numbers.Integral) and not isinstance(players, bool):
+        if int(players) < 0:
+            raise InputError(f"a game cannot have {players} players")
+        if int(players) > MAX_PLAYERS:
+            raise TooLargeError(f"a game has at most {MAX_PLAYERS:,} players")
+        return tuple(range(1, int(players) + 1))
+    if not isinstance(players, Iterable):
+        raise InputTypeError(f"players must be a whole number or a list of labels, not {players!r}")
+    labels = tuple(players.tolist() if hasattr(players, "tolist") else players)
+    try:
+        repeated = [label for label, count in Counter(labels).items() if count > 1]
+    except TypeError as error:
+        raise InputTypeError(f"a player's label must be hashable: {error}") from None
+    if repeated:
+        raise InputError(f"player {repeated[0]!r} is listed twice")
+    return labels
+
+
+def is_group(value: object) -> bool:
+    """Whether this stands for several players. Text is one label; a tuple is always a group."""
+    return isinstance(value, Iterable) and not isinstance(value, str | bytes)
+
+
+def members_of(group: Any) -> Players:
+    """The members of a group in the order written. A bare label stands for that player alone."""
+    return read_players(group if is_group(group) else [group])
+
+
+def read_coalition(group: Any, players: Collection[Player]) -> Coalition:
+    """The coalition that a user means, all of whose members are among the players."""
+    members = group if isinstance(group, frozenset) else members_of(group)
+    for member in members:
+        if member not in players:
+            raise InputError(f"{member!r} is not one of the players {show_players(players)}")
+    return frozenset(members)
+
+
+def read_per_player(values: Any, what: str, players: Players | None = None) -> dict[Player, Any]:
+    """One value for each player, from a mapping or from a sequence in the players' order."""
+    if isinstance(values, Mapping) or hasattr(values, "items"):  # pandas' Series is no Mapping
+        labels = read_players([label for label, _ in values.items()])
+        given = dict(values.items())
+    elif is_group(values) and not isinstance(values, set | frozenset):
+        listed = list(values)
+        labels = read_players(len(listed)) if players is None else players
+        if len(listed) != len(labels):
+            raise InputError(f"there are {len(listed)} {what} for {len(labels)} players")
+        given = dict(zip(labels, listed, strict=True))
+    else:
+        raise InputTypeError(
+            f"{what} must be a sequence or a mapping from player, not {reprlib.repr(values)}"
+        )
+    if players is None:
+        return given
+    read_coalition(labels, dict.fromkeys(players))
+    for player in players:
+        if player not in given:
+            raise InputError(f"the {what} leave out player {player!r}")
+    return {player: given[player] for player in players}
+
+
+def coalitions(players: Sequence[Player]) -> Iterator[Coalition]:
+    """Every coalition, by size: ∅, 1, 2, 3, 12, 13, 23, 123."""
+    sizes = range(len(players) + 1)
+    return map(frozenset, chain.from_iterable(combinations(players, size) for size in sizes))
+
+
+def coalitions_by_mask(players: Sequence[Player]) -> Iterator[Coalition]:
+    """Every coalition in binary order, the first player being bit 0: ∅, 1, 2, 12, 3, …"""
+    low = [EMPTY]
+    for player in players[:10]:
+        low += [coalition | {player} for coalition in low]
+    if len(players) <= 10:
+        return iter(low)
+    return (high | part for high in coalitions_by_mask(players[10:]) for part in low)
+
+
+def coalition_at(mask: int, players: Sequence[Player]) -> Coalition:
+    """The coalition whose members are the bits of this mask."""
+    return frozenset(player for bit, player in enumerate(players) if mask >> bit & 1)
+
+
+def bits_of(players: Sequence[Player]) -> dict[Player, int]:
+    """Each player's bit. A coalition's mask is the sum of its members' bits."""
+    return {player: 1 << position for position, player in enumerate(players)}
+
+
+def show_coalition(coalition: Collection[Player], players: Iterable[Player]) -> str:
+    """A coalition as {1,2} or ∅, with its members in the players' order."""
+    members = ",".join(str(player) for player in players if player in coalition)
+    return f"{{{members}}}" if coalition else "∅"
+
+
+def show_players(players: Collection[Player], most: int = 12) -> str:
+    """The labels as Python writes them, cut short if there are many."""
+    shown = [repr(player) for player, _ in zip(players, range(most), strict=False)]
+    more = f", … {len(players):,} in all" if len(players) > most else ""
+    return f"({', '.join(shown)}{more})"

@@ -1,0 +1,73 @@
+"""What a game may reveal about itself, so that a rule need not visit all 2^D coalitions.
+
+Games offer structure, not answers: each kind below serves Shapley, Banzhaf and every other
+semivalue alike. `rules.fast` turns structure into values.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from exactshap._base.players import Coalition, Player, Players
+from exactshap._numbers.kinds import Number
+
+if TYPE_CHECKING:
+    from exactshap._base.worth import Worth
+
+
+class Structure:
+    """A fact about a game that some fast method can use."""
+
+
+@dataclass(frozen=True)
+class BySize(Structure):
+    """The game can sum its marginal contributions by the size of the coalition joined.
+
+    `contributions()[d][s]` is Σ C(d|S) over the S of size s, for s = 0, …, D − 1. Where offered,
+    `pairs()[{i, j}][s]` is Σ v(S∪{i,j}) − v(S∪i) − v(S∪j) + v(S) over the S of size s that hold
+    neither, for s = 0, …, D − 2; a pair that is left out has zeros.
+    """
+
+    method: str
+    cost: float
+    contributions: Callable[[], Mapping[Player, Sequence[Number]]]
+    pairs: Callable[[], Mapping[Coalition, Sequence[Number]]] | None = None
+
+
+@dataclass(frozen=True)
+class SparseDividends(Structure):
+    """v(S) is the sum of the dividends of the listed coalitions within S."""
+
+    dividends: Mapping[Coalition, Number]
+
+
+@dataclass(frozen=True)
+class NestedSets(Structure):
+    """v(S) is the sum of `steps[k]` over those k for which S has a member in `order[k:]`."""
+
+    order: Players
+    steps: Sequence[Number]
+
+
+@dataclass(frozen=True)
+class SumOf(Structure):
+    """v is Σ factor × part."""
+
+    parts: Sequence[tuple[Number, Worth]]
+
+
+@dataclass(frozen=True)
+class DualOf(Structure):
+    """A player adds to S what it adds, in the original game, to the other players outside S."""
+
+    original: Worth
+
+
+@dataclass(frozen=True)
+class Renamed(Structure):
+    """The original game under other labels: `old[d]` is player d's label there."""
+
+    original: Worth
+    old: Mapping[Player, Player]

@@ -1,0 +1,60 @@
+"""The `exactshap` command. Each subcommand is the `command` of the module with its name."""
+
+from __future__ import annotations
+
+import sys
+import warnings
+from importlib import import_module
+from typing import Any
+
+import click
+
+from exactshap._base.work import watched_by
+from exactshap._cli.exits import BAD_INPUT, INTERRUPTED
+from exactshap._errors import ExactShapError
+
+COMMANDS = (
+    "solve", "check", "axioms", "explain", "audit", "validate", "vectors", "answer", "grade", "sheet",
+)  # fmt: skip
+
+
+class Commands(click.Group):
+    """Imports a subcommand only when it is run, and turns bad input into a message."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            return None
+        command: click.Command = import_module(f"exactshap._cli.{cmd_name}").command
+        return command
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except BrokenPipeError:
+            raise  # Click ends quietly when the reader of a pipe has gone
+        except (ExactShapError, OSError) as error:
+            click.echo("\n".join([f"Error: {error}", *getattr(error, "__notes__", [])]), err=True)
+            ctx.exit(BAD_INPUT)
+        except KeyboardInterrupt:
+            click.echo("Interrupted.", err=True)
+            ctx.exit(INTERRUPTED)
+
+
+@click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="exactshap")
+@click.pass_context
+def main(ctx: click.Context) -> None:
+    """Exact Shapley values, in fractions or symbols, and a referee for other people's.
+
+    The exit code is 0 on success, 1 when a check fails, 2 on bad input, and 3 when nothing failed
+    but something is undecided or undefined.
+    """
+    ctx.with_resource(warnings.catch_warnings())
+    warnings.showwarning = lambda message, *_, **__: click.echo(f"Warning: {message}", err=True)
+    if sys.stderr.isatty():
+        from exactshap._cli.progress import progress_bars
+
+        ctx.with_resource(watched_by(ctx.with_resource(progress_bars())))

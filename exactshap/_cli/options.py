@@ -1,0 +1,35 @@
+"""Options and arguments that several subcommands share."""
+
+from __future__ import annotations
+
+import os
+import sys
+from functools import reduce
+from importlib import import_module
+from typing import Any
+
+import click
+
+from exactshap._base.work import LIMIT
+from exactshap._errors import InputError
+
+limit_option = click.option(
+    "--limit",
+    type=float,
+    default=LIMIT,
+    metavar="STEPS",
+    help=f"Refuse work of more steps (microseconds, roughly) than this.  [default: {LIMIT:.0e}]",
+)
+
+
+def import_object(reference: str) -> Any:
+    """The object that `module:name` refers to. The current folder is searched first."""
+    module, _, name = reference.rpartition(":")
+    if not module or not name:
+        raise InputError(f"expected module:name, such as my_rules:banzhaf, not {reference!r}")
+    folder, module = os.path.split(module.removesuffix(".py"))
+    sys.path.insert(0, os.path.abspath(folder))
+    try:
+        return reduce(getattr, name.split("."), import_module(module))
+    except Exception as error:  # importing runs the user's code, which may raise anything
+        raise InputError(f"cannot load {reference}: {type(error).__name__}: {error}") from error

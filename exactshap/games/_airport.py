@@ -1,0 +1,50 @@
+"""Airport games: one runway serves every plane that needs no longer a one."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from fractions import Fraction
+from itertools import pairwise
+from typing import Any
+
+from exactshap._base.game import Game, worth_of
+from exactshap._base.players import Coalition, Player, Players
+from exactshap._base.structure import NestedSets
+from exactshap._base.worth import Replace, Worth
+from exactshap._numbers.arithmetic import maximum
+from exactshap._numbers.coerce import Floats, NumberReader
+from exactshap._numbers.kinds import Number, is_sympy
+from exactshap.games._amounts import read_amounts
+
+
+def airport(costs: Any, *, floats: Floats = None) -> Game:
+    """A coalition costs as much as its dearest member.
+
+    >>> airport([8, 11, 13, 18])({1, 3})
+    Fraction(13, 1)
+    """
+    amounts = read_amounts(costs, "cost", NumberReader(floats))
+    return Game(amounts, Airport(amounts))
+
+
+@dataclass(frozen=True)
+class Airport(Worth):
+    costs: Mapping[Player, Number]
+
+    def __call__(self, coalition: Coalition) -> Number:
+        return maximum(self.costs[player] for player in coalition) if coalition else Fraction(0)
+
+    def is_symbolic(self) -> bool:
+        return any(map(is_sympy, self.costs.values()))
+
+    def structure(self, players: Players) -> NestedSets | None:
+        """Each further stretch of runway is needed as soon as any dearer plane is present."""
+        if not all(isinstance(self.costs[player], Fraction) for player in players):
+            return None
+        order = tuple(sorted(players, key=self.costs.__getitem__))
+        levels = [Fraction(0), *(self.costs[player] for player in order)]
+        return NestedSets(order, [higher - lower for lower, higher in pairwise(levels)])
+
+    def substituted(self, replace: Replace) -> Worth:
+        return worth_of(airport({player: replace(cost) for player, cost in self.costs.items()}))

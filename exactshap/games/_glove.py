@@ -1,0 +1,37 @@
+"""Glove games."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from fractions import Fraction
+
+from exactshap._base.game import Game
+from exactshap._base.players import Coalition, PlayersLike, is_group, read_players
+from exactshap._base.worth import Replace, Worth
+from exactshap._numbers.kinds import Number
+
+
+def glove(left: PlayersLike, right: PlayersLike) -> Game:
+    """Each player holds one glove, and a coalition is worth the pairs that it can make.
+
+    Each side is a list of labels or a count. Counted players are numbered, the left side first.
+
+    >>> glove(1, 2)({1, 3})
+    Fraction(1, 1)
+    """
+    lefts, rights = read_players(left), read_players(right)
+    if not is_group(right):
+        rights = tuple(range(len(lefts) + 1, len(lefts) + len(rights) + 1))
+    return Game(lefts + rights, Glove(frozenset(lefts), frozenset(rights)))
+
+
+@dataclass(frozen=True)
+class Glove(Worth):
+    left: Coalition
+    right: Coalition
+
+    def __call__(self, coalition: Coalition) -> Number:
+        return Fraction(min(len(coalition & self.left), len(coalition & self.right)))
+
+    def substituted(self, replace: Replace) -> Worth:
+        return self

@@ -1,0 +1,1 @@
+"""Fast exact methods for any semivalue. Each is tested against the definition."""

@@ -1,0 +1,66 @@
+"""The Shapley value, by whichever method is asked for."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from math import factorial
+from typing import NamedTuple
+
+from exactshap._base.allocation import Allocation
+from exactshap._base.game import Game, tabulated, worth_of
+from exactshap._base.players import EMPTY, Player
+from exactshap._base.work import LIMIT, require_within
+from exactshap._errors import InputError
+from exactshap._numbers.kinds import Number
+from exactshap.rules._fast.plan import solve
+from exactshap.rules._fast.weights import ShapleyWeights
+from exactshap.rules._methods.dividends import by_dividends
+from exactshap.rules._methods.multilinear import by_multilinear_extension
+from exactshap.rules._methods.orderings import by_orderings
+from exactshap.rules._methods.potential import by_potential
+from exactshap.rules._methods.regression import by_regression
+from exactshap.rules._methods.subsets import by_subsets
+
+
+class Method(NamedTuple):
+    run: Callable[[Game], Mapping[Player, Number]]
+    operations: Callable[[int], int]
+    """Roughly how many additions it makes for D players."""
+
+
+METHODS = {
+    "subsets": Method(by_subsets, lambda D: 8 * D << D),
+    # 200! is past any limit already, and the factorial of a million takes seconds.
+    "orderings": Method(by_orderings, lambda D: 3 * D * factorial(min(D, 200))),
+    "dividends": Method(by_dividends, lambda D: 3 * D << D),
+    "multilinear": Method(by_multilinear_extension, lambda D: 8 * D << D),
+    "potential": Method(by_potential, lambda D: 3 * D << D),
+    "regression": Method(by_regression, lambda D: D * D << D),
+}
+
+
+def shapley(game: Game, *, method: str = "auto", limit: float = LIMIT) -> Allocation:
+    """φ_d = Σ w(D, |S|) · C(d|S), over the coalitions S without d.
+
+    "auto" takes the cheapest route that the game allows. The other methods are "subsets" (the
+    formula above), "orderings", "dividends", "multilinear", "potential" and "regression". All give
+    the same exact answer. Work of more than `limit` steps is refused before it begins.
+
+    >>> from exactshap import games
+    >>> print(shapley(games.glove(1, 2)))
+    1  2/3
+    2  1/6
+    3  1/6
+    """
+    worth, D = worth_of(game), len(game.players)
+    if method == "auto":
+        return solve(game, ShapleyWeights(D), "shapley", limit)
+    if not isinstance(method, str) or method not in METHODS:
+        raise InputError(f"method must be one of {', '.join(['auto', *METHODS])}, not {method!r}")
+    cost = worth.entries_cost(game.players) + worth.cost_of(METHODS[method].operations(D))
+    require_within(
+        limit, cost, f"the {method} method on {D} players", 'The "auto" method is faster.'
+    )
+    table = tabulated(game, limit)
+    payoffs = METHODS[method].run(table)
+    return Allocation(payoffs, base_value=table(EMPTY), rule="shapley", method=method)
