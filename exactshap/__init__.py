@@ -12,6 +12,7 @@ from exactshap._errors import ExactShapError, FloatWarning
 
 if TYPE_CHECKING:
     from exactshap import games, rules
+    from exactshap._formats import load_game, save_game
     from exactshap.rules._shapley import shapley
     from exactshap.rules._weight import weight
 
@@ -21,7 +22,9 @@ __all__ = [
     "FloatWarning",
     "Game",
     "games",
+    "load_game",
     "rules",
+    "save_game",
     "shapley",
     "weight",
 ]

@@ -1,0 +1,38 @@
+"""exactshap solve"""
+
+from __future__ import annotations
+
+import click
+
+from exactshap._base.game import Game
+from exactshap._cli.game_input import game_argument
+from exactshap._cli.options import limit_option
+from exactshap._cli.output import FORMATS, allocation_text
+from exactshap.rules._shapley import METHODS, shapley
+
+
+@click.command("solve", short_help="Print the exact Shapley value of a game.")
+@game_argument
+@click.option(
+    "--method",
+    type=click.Choice(["auto", *METHODS], case_sensitive=False),
+    default="auto",
+    help="The route to the value. All give the same answer, and auto is the fastest.",
+)
+@click.option(
+    "--digits", type=click.IntRange(min=1), help="Add so many correct significant digits."
+)
+@click.option("--format", "form", type=click.Choice(FORMATS, case_sensitive=False), default="table")
+@limit_option
+def command(game: Game, method: str, digits: int | None, form: str, limit: float) -> None:
+    """Print the exact Shapley value of GAME.
+
+    \b
+    GAME is a file, or the same text in quotes:
+      a table    coalition,value, or a 0/1 column for each player and the value
+      a sheet    one "v({1,2}) = 2a + b" on each line
+      a vector   "[0, 0, 0, 4, 5, 6, 9]", with --order
+      a vote     "[51; 50, 49, 1]", or a name,weight table with --quota
+      JSON       as save_game or shapiq writes it
+    """
+    click.echo(allocation_text(shapley(game, method=method, limit=limit), form, digits), nl=False)

@@ -1,0 +1,100 @@
+"""The numbers in a table's cells, with decimal commas and thousands separators."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+from decimal import Decimal
+
+from exactshap._errors import InputError
+from exactshap._numbers.coerce import to_number
+from exactshap._numbers.kinds import Number
+
+_NUMERAL = re.compile(r"[+-]?[.,]?[0-9][0-9.,]*([eE][+-]?[0-9]{1,9})?")
+_FRACTION = re.compile(r"[+-]?[0-9]+ ?/ ?[0-9]+")
+_SPACED = re.compile(r"[+-]?[0-9]{1,3}([\s'’][0-9]{3})+([.,][0-9]+)?")
+_WITH_MARK = {
+    mark: re.compile(
+        rf"[+-]?([1-9][0-9]{{0,2}}(\{other}[0-9]{{3}})+|[0-9]*)(\{mark}[0-9]*)?([eE][+-]?[0-9]+)?"
+    )
+    for mark, other in (".,", ",.")
+}
+_MONTHS = "jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec"
+_DATE = re.compile(
+    rf"[0-9]{{4}}([-/.])[0-9]{{1,2}}\1[0-9]{{1,2}}([ T].*)?"
+    r"|[0-9]{1,2}([-/.])[0-9]{1,2}\3[0-9]{2,4}"
+    rf"|[0-9]{{1,2}}[-/. ]+({_MONTHS})([-/. ]+[0-9]+)?|({_MONTHS})[-/. ]+[0-9]+",
+    re.IGNORECASE,
+)
+_NO_VALUE = re.compile(r"|[-–—?]|n/?a|nan|null|none|[+-]?inf(inity)?|#.*", re.IGNORECASE)
+_TRUTH = {"true": "1", "false": "0"}
+
+
+def is_numeral(cell: str) -> bool:
+    """Whether a cell holds a number in digits, with no symbol or arithmetic."""
+    bare = _bare(cell)
+    return bool(_NUMERAL.fullmatch(bare) or _FRACTION.fullmatch(bare))
+
+
+class CellReader:
+    """Reads the cells of one file. All of them together settle what 1,500 or 1.500 means."""
+
+    def __init__(self, cells: Iterable[str], delimiter: str) -> None:
+        readings = (_marks_that_fit(_bare(cell)) for cell in cells if "." in cell or "," in cell)
+        self._shown = {marks[0] for marks in readings if len(marks) == 1}
+        self._usual = "," if delimiter == ";" else "."
+
+    def __call__(self, cell: str) -> Number:
+        bare = _bare(cell)
+        if _NO_VALUE.fullmatch(bare):
+            raise InputError(f"{cell!r} is not a number" if cell else "the number is missing")
+        if _DATE.fullmatch(bare):
+            raise InputError(
+                f"{cell!r} looks like a date, which a spreadsheet may have made of a fraction: "
+                "format the column as text and type the number again"
+            )
+        if bare.startswith("(") and bare.endswith(")") and _NUMERAL.fullmatch(_bare(bare[1:-1])):
+            raise InputError(f"{cell!r} may be a negative amount: write a sign, not brackets")
+        if marks := _marks_that_fit(bare):
+            mark = marks[0] if len(marks) == 1 else self._settle(bare)
+            digits = bare.replace("," if mark == "." else ".", "").replace(mark, ".")
+            return to_number(Decimal(digits))
+        if _FRACTION.fullmatch(bare):
+            return to_number(bare)
+        from exactshap._numbers.grammar import read_number
+
+        return read_number(bare, decimal_comma=self._usual == "," and "." not in self._shown)
+
+    def _settle(self, numeral: str) -> str:
+        """The decimal mark, for a numeral that could have either."""
+        if "." not in numeral and "," not in numeral:
+            return "."
+        if len(self._shown) == 1:
+            [mark] = self._shown
+            # A point in a comma-separated file, or a comma between semicolons, is not for grouping.
+            if mark in numeral or mark == self._usual:
+                return mark
+        elif self._usual in numeral:
+            return self._usual
+        whole = re.sub("[.,]", "", numeral)
+        raise InputError(
+            f"{numeral!r} is ambiguous, since its mark may separate thousands or decimals: "
+            f"write {whole}, or {numeral}0"
+        )
+
+
+def _bare(cell: str) -> str:
+    """Without a currency sign, a typographic minus or the spaces between groups of digits."""
+    if cell.isdigit():
+        return cell
+    amount = re.sub(r"\s*[€$£¥]\s*", "", cell.replace("−", "-")).removeprefix("'")
+    if _SPACED.fullmatch(amount):
+        return re.sub(r"[\s'’]", "", amount)
+    return amount if _NUMERAL.fullmatch(amount.strip("()")) else _TRUTH.get(cell.lower(), cell)
+
+
+def _marks_that_fit(text: str) -> list[str]:
+    """The decimal marks with which this is a well-formed numeral."""
+    if not _NUMERAL.fullmatch(text):
+        return []
+    return [mark for mark, pattern in _WITH_MARK.items() if pattern.fullmatch(text)]

@@ -1,0 +1,76 @@
+"""Games as on an exercise sheet: `v({1,2}) = 2a + b`, one to a line."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+
+from exactshap._base.game import Game
+from exactshap._base.players import Players, read_players
+from exactshap._errors import InputError
+from exactshap._formats.cells import CellReader
+from exactshap._formats.coalition_text import labels_of, pieces_of
+from exactshap._formats.listing import Line, Listing
+from exactshap._numbers.kinds import Number, symbols_in
+
+_HEAD = r"(?P<name>[A-Za-zν])\s*\((?P<coalition>[^()=]*)\)\s*(?:&|:)?="
+_STATEMENT = re.compile(rf"^[\s$*•\"-]*{_HEAD}", re.MULTILINE)
+_NEXT_HEAD = re.compile(rf"(?<![\w\\]){_HEAD}")
+_PLAYERS = re.compile(r"(?:N|D|𝒟|players)\s*[=:]\s*([^=]+)", re.IGNORECASE)
+_DECORATION = re.compile(r"\$|\\\\|\\q?quad|\\left|\\right|\\[,; ]|\"|^\s*[*•-]\s")
+
+
+def is_sheet(text: str) -> bool:
+    """Whether some line starts like `v(…) =`."""
+    return "=" in text and any(_STATEMENT.match(line) for line in text.splitlines())
+
+
+def read_sheet(text: str, listing: Listing) -> Game:
+    """Lines may be chained, v(1) = v(2) = 0, or share a line. `N = {…}` fixes the order."""
+    lines: list[Line] = []
+    names: set[str] = set()
+    for number, whole in enumerate(text.splitlines(), 1):
+        line = _DECORATION.sub(" ", whole.partition("#")[0]).strip()
+        if heads := list(_NEXT_HEAD.finditer(line)):
+            lines += _statements(number, line, heads)
+            names.update(head["name"].lower() for head in heads)
+            if len(names) > 1:
+                raise InputError(
+                    f"line {number}: {' and '.join(sorted(names))} are different games"
+                )
+        elif declared := _PLAYERS.fullmatch(line):
+            listing = replace(listing, players=listing.players or _declared(declared[1]))
+        elif line and (lines or "=" in line):  # anything else above the game is its title
+            raise InputError(f"line {number}: expected v(coalition) = worth, not {line!r}")
+    read = CellReader((line.worth for line in lines), ",")
+    return listing.from_lines(lines, lambda worth: _without_references(read(worth)))
+
+
+def _statements(number: int, line: str, heads: list[re.Match[str]]) -> Iterator[Line]:
+    if before := line[: heads[0].start()].strip():
+        raise InputError(
+            f"line {number}: expected v(coalition) = worth, with no {before!r} in front"
+        )
+    waiting = []
+    for head, end in zip(heads, [*(later.start() for later in heads[1:]), len(line)], strict=True):
+        waiting.append(head["coalition"].strip())
+        between = line[head.end() : end].strip()
+        if between or end == len(line):
+            worth = re.sub(r"(?<!\.)[.,;&]?\s*(\band)?$", "", between).strip()
+            yield from (Line(number, coalition, worth) for coalition in waiting)
+            waiting = []
+
+
+def _declared(text: str) -> Players:
+    pieces = pieces_of(text.rstrip(".,"))
+    if len(pieces) == 1 and re.fullmatch("[0-9]{1,9}", pieces[0]) and "{" not in text:
+        return read_players(int(pieces[0]))
+    return read_players(labels_of(pieces[0].split() if len(pieces) == 1 else pieces))
+
+
+def _without_references(worth: Number) -> Number:
+    for symbol in symbols_in(worth):
+        if "(" in str(symbol) or str(symbol) in ("v", "V"):
+            raise InputError("a worth cannot refer to v itself: write the number or expression out")
+    return worth

@@ -1,0 +1,134 @@
+"""Load a game from any of its written forms, and save one."""
+
+from __future__ import annotations
+
+import os
+import re
+from pathlib import Path
+
+from exactshap._base.game import Game, require_game, tabulated
+from exactshap._base.players import PlayersLike, read_per_player, read_players, show_coalition
+from exactshap._base.vectors import Order
+from exactshap._base.work import LIMIT
+from exactshap._errors import ExactShapError, InputError, InputTypeError
+from exactshap._formats.game_json import game_as_json, game_from_json
+from exactshap._formats.game_sheet import is_sheet, read_sheet
+from exactshap._formats.game_table import read_vote, read_worths
+from exactshap._formats.game_vector import read_vector, vector_in
+from exactshap._formats.listing import Listing
+from exactshap._formats.reading import PathLike, located, parse_json, read_text
+from exactshap._formats.rows import split_rows
+from exactshap._formats.vector_text import split_vote
+from exactshap._formats.writing import csv_text, number_cell, write_text
+from exactshap._numbers.coerce import Floats, NumberReader
+from exactshap._numbers.printing import as_text
+from exactshap.games import voting
+
+_INLINE = re.compile(r"\s*(c?\(.*\)|\[.*\]|[-+0-9.,;/\s]+)\s*|.*(\)\s*=|\n).*", re.DOTALL)
+_JSON_OBJECT = re.compile(r'\s*\{\s*("[^"\n]*"\s*:|$)')
+
+
+def load_game(
+    source: PathLike,
+    *,
+    order: Order | None = None,
+    quota: object = None,
+    players: PlayersLike | None = None,
+    default: object = None,
+    floats: Floats = None,
+) -> Game:
+    """The game in a file, or in the text itself: a table, a sheet, a vector, a vote or JSON.
+
+    A bare vector needs its `order`, and a table of voters its `quota`. `players` names the players
+    of a vector or an inline vote, and orders those of any other form. With `players`, `default`
+    is the worth of the coalitions that a table or a sheet leaves out.
+
+    >>> load_game("[51; 50, 49, 1]")({1, 3})
+    Fraction(1, 1)
+    >>> load_game("v(1) = a; v(2) = 0; v(12) = 2a + b")({1, 2})
+    2*a + b
+    """
+    if not isinstance(source, str | os.PathLike):
+        raise InputTypeError(f"expected a path or the text of a game, not {type(source).__name__}")
+    read = NumberReader(floats)
+    listing = Listing(
+        None if players is None else read_players(players),
+        None if default is None else read(default, "default"),
+    )
+    quota = None if quota is None else read(quota, "the quota")
+    if isinstance(source, str) and not os.path.exists(source) and _INLINE.fullmatch(source):
+        return _parse(source, order, quota, listing, floats)
+    text = read_text(source)
+    with located(os.fspath(source)):
+        return _parse(text, order, quota, listing, floats)
+
+
+def save_game(game: Game, path: PathLike, *, limit: float = LIMIT) -> None:
+    """Write a game as .json, as a table (.csv, .tsv) or as an exercise sheet (.txt).
+
+    JSON keeps symbols' assumptions and a family's parameters. The others list every coalition,
+    and refuse a game that would not read back the same.
+
+    >>> import tempfile
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     save_game(load_game("[3; 2, 1, 1]"), f"{folder}/vote.json")
+    ...     load_game(f"{folder}/vote.json")
+    <Game (voting) of players (1, 2, 3)>
+    """
+    require_game(game)
+    suffix = Path(path).suffix.lower()
+    if suffix not in (".json", ".csv", ".tsv", ".txt"):
+        raise InputError(f"cannot tell the format of {path}: end it in .json, .csv, .tsv or .txt")
+    is_json = suffix == ".json"
+    write_text(
+        path, game_as_json(game, limit) if is_json else _listed(tabulated(game, limit), suffix)
+    )
+
+
+def _parse(text: str, order: Order | None, quota: object, listing: Listing, floats: Floats) -> Game:
+    if not text.strip():
+        raise InputError("there is no game in it: it is empty")
+    players = listing.players
+    if _JSON_OBJECT.match(text):
+        _refuse_unused("a JSON game", order=order, quota=quota, default=listing.default)
+        game = game_from_json(parse_json(text), floats)
+    elif is_sheet(text):
+        _refuse_unused("a sheet that names its coalitions", order=order, quota=quota)
+        return read_sheet(text, listing)
+    elif vote := split_vote(text):
+        _refuse_unused("a vote in brackets", order=order, quota=quota, default=listing.default)
+        return voting(vote[0], read_per_player(vote[1], "weights", players))
+    elif quota is not None:
+        _refuse_unused("a table of voters", order=order, default=listing.default)
+        game = read_vote(split_rows(text), quota)
+    elif vector := vector_in(text, order):
+        _refuse_unused("a vector", default=listing.default)
+        return read_vector(vector, order, players)
+    else:
+        _refuse_unused("a table that names its coalitions", order=order)
+        return read_worths(split_rows(text), listing)
+    return game if players is None else game.reorder(players)
+
+
+def _refuse_unused(kind: str, **options: object) -> None:
+    for name, value in options.items():
+        if value is not None:
+            raise InputError(f"this is {kind}, to which --{name} does not apply")
+
+
+def _listed(game: Game, suffix: str) -> str:
+    rows = [(show_coalition(S, game.players), as_text(game(S))) for S in game.coalitions()]
+    if suffix == ".txt":
+        text = "".join(f"v({coalition}) = {worth}\n" for coalition, worth in rows)
+    else:
+        cells = [("coalition", "value"), *((S, number_cell(worth)) for S, worth in rows)]
+        text = csv_text(cells, "\t" if suffix == ".tsv" else ",")
+    try:
+        kept = _parse(text, None, None, Listing(), None) == game
+    except ExactShapError:
+        kept = False
+    if not kept:
+        raise InputError(
+            f"a {suffix} file would lose this game's labels or symbols: save it as .json"
+        )
+    return text

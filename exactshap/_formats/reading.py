@@ -1,0 +1,59 @@
+"""Read a file as text or as JSON, and say where in it something is wrong."""
+
+from __future__ import annotations
+
+import json
+import os
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
+from decimal import Decimal
+from pathlib import Path
+from typing import Any, TypeAlias
+
+from exactshap._errors import ExactShapError, InputError, TooLargeError
+
+PathLike: TypeAlias = str | os.PathLike[str]
+
+MAX_FILE_BYTES = 200_000_000
+
+
+def read_text(path: PathLike) -> str:
+    """The text of a UTF-8 file."""
+    try:
+        if Path(path).stat().st_size > MAX_FILE_BYTES:
+            raise TooLargeError(f"{path} is larger than the limit of {MAX_FILE_BYTES:,} bytes")
+        return Path(path).read_text(encoding="utf-8-sig")
+    except UnicodeDecodeError:
+        raise InputError(
+            f'{path} is not UTF-8 text: save it as UTF-8 (in a spreadsheet, as "CSV UTF-8")'
+        ) from None
+    except OSError as error:
+        raise InputError(f"cannot read {path}: {error.strerror}") from None
+
+
+def parse_json(text: str) -> Any:
+    """JSON in which decimals are not rounded, and no key is given twice."""
+    try:
+        return json.loads(text, parse_float=Decimal, object_pairs_hook=_without_repeats)
+    except (ValueError, ArithmeticError, RecursionError) as error:
+        raise InputError(f"not valid JSON: {error}") from None
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    found = dict(pairs)
+    if len(found) < len(pairs):
+        [(key, _)] = Counter(key for key, _ in pairs).most_common(1)
+        raise ValueError(f"the key {key!r} is given twice")
+    return found
+
+
+@contextmanager
+def located(place: str) -> Iterator[None]:
+    """Put a place, such as "line 3", in front of any complaint about input."""
+    try:
+        yield
+    except TooLargeError as error:
+        raise TooLargeError(f"{place}: {error}") from None
+    except ExactShapError as error:
+        raise InputError(f"{place}: {error}") from None
