@@ -19,18 +19,23 @@ FUNCTIONS = {
     "harmonic": "harmonic", "heaviside": "Heaviside", "sin": "sin", "cos": "cos", "tan": "tan",
     "asin": "asin", "acos": "acos", "atan": "atan", "sinh": "sinh", "cosh": "cosh", "tanh": "tanh",
     "erf": "erf", "erfc": "erfc", "piecewise": "Piecewise", "sum": "Sum", "product": "Product",
+    "fraction": "Rational",
 }  # fmt: skip
 """Each function as it is typed, and SymPy's name for it."""
 
 SYNONYMS = {
     "ln": "log", "ceil": "ceiling", "sgn": "sign", "fact": "factorial", "binom": "binomial",
     "comb": "binomial", "ncr": "binomial", "arcsin": "asin", "arccos": "acos", "arctan": "atan",
+    "rational": "fraction", "frac": "fraction", "maximum": "max", "minimum": "min",
 }  # fmt: skip
 
-KEYWORDS = frozenset(
-    {"pi", "and", "or", "not", "in", "is", "if", "else", "otherwise", "true", "false", "choose"}
-)
-NOT_FINITE = frozenset({"nan", "inf", "infinity", "infty", "oo", "zoo"})
+KEYWORDS = {
+    "pi": "PI", "and": "AND", "or": "OR", "not": "NOT", "in": "IN", "if": "IF",
+    "when": "IF", "for": "IF", "else": "ELSE", "otherwise": "OTHERWISE", "true": "TRUTH",
+    "false": "TRUTH", "choose": "CHOOSE", "inf": "INFINITY", "infinity": "INFINITY",
+    "infty": "INFINITY", "oo": "INFINITY", "nan": "INFINITY", "zoo": "INFINITY",
+}  # fmt: skip
+"""Each word of the grammar, and its terminal."""
 
 LETTER = "A-Za-zÀ-ÖØ-öø-ɏ"
 WORD = re.compile(rf"[{LETTER}][{LETTER}0-9]*(?:_[{LETTER}0-9]+)*")
@@ -52,7 +57,7 @@ def is_reserved(word: str) -> bool:
     """Whether the grammar gives this word a meaning of its own."""
     if word in GREEK:
         return False
-    return word.lower() in KEYWORDS | NOT_FINITE or function_named(word) is not None
+    return word.lower() in KEYWORDS or function_named(word) is not None
 
 
 def quoted(name: str) -> str:

@@ -1,0 +1,148 @@
+"""Relations, ranges and kinds of number, as SymPy conditions."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+from fractions import Fraction
+from itertools import pairwise
+
+import sympy
+
+from exactshap._numbers.arithmetic import tidy
+from exactshap._numbers.grammar.parts import Part
+from exactshap._numbers.grammar.scope import ReadError
+from exactshap._numbers.kinds import Expr, to_sympy
+
+
+def condition_of(part: Part) -> Expr:
+    """The condition that a part states. A comma is "and"."""
+    part = part.bare()
+    match part.kind:
+        case "TRUTH":
+            return sympy.true if part.meaning == "true" else sympy.false
+        case "negation":
+            return sympy.Not(condition_of(part.parts[1]))
+        case "either":
+            return sympy.Or(*map(condition_of, part.parts[::2]))
+        case "both":
+            return _all_of(part.parts[::2])
+        case "text" | "group" if len(part.entries()) > 1:
+            return _all_of(part.entries())
+        case "chain":
+            return _chain(part.parts)
+        case "kind":
+            subject, stated = _subject(part.parts[0])
+            return sympy.And(stated, *(_of_kind(subject, word) for word in part.parts[1].meaning))
+        case "member":
+            subject, stated = _subject(part.parts[0])
+            return stated & membership(subject, part.parts[2])
+    raise ReadError("a condition is wanted here, such as a <= b", part.position)
+
+
+def membership(x: Expr, where: Part) -> Expr:
+    """That x lies in an interval, a finite set, ℕ, ℤ, ℝ, or a union of these."""
+    if where.kind == "union":
+        return sympy.Or(*(membership(x, each) for each in where.parts[::2]))
+    if where.kind == "DOMAIN":
+        letter, mark = where.meaning
+        if letter == "R" and mark.strip("_^{}") in ("+", "₊", "⁺"):
+            raise ReadError("this may or may not include 0: write > 0 or >= 0", where.position)
+        least = 0 if "0" in mark or "₀" in mark else 1 if mark or letter == "N" else None
+        return sympy.And(letter == "R" or _of_kind(x, "integer"), least is None or x >= least)
+    if where.kind == "group" and where.parts[0].meaning == "{":
+        return sympy.Or(*(sympy.Eq(x, _number(entry)) for entry in where.entries()))
+    if where.kind != "group" or len(where.entries()) != 2:
+        raise ReadError("an interval such as [0, 1] is wanted here", where.position)
+    opening, low, high, closing = where.parts
+    above = _is_infinite(low, "-") or _related(x, ">=" if opening.meaning == "[" else ">", low)
+    below = _is_infinite(high, "+") or _related(x, "<=" if closing.meaning == "[" else "<", high)
+    return sympy.And(above, below)
+
+
+def _all_of(parts: Sequence[Part]) -> Expr:
+    """In `a, b >= 0` and `m and n integer`, a bare symbol shares the statement after it."""
+    for left, right in pairwise(parts):
+        if _is_bound(left, constant=0) and _is_bound(right, constant=2):
+            same_way = left.parts[1].meaning[0] == right.parts[1].meaning[0]
+            if same_way and left.parts[2].value != right.parts[0].value:
+                cause = "this could bound both symbols on both sides, or each on one"
+                raise ReadError(f"{cause}: give each its own range", right.position)
+    conditions, following = [], None
+    for part in reversed(parts):
+        if part.kind == "VALUE" and following and following.kind in ("chain", "kind", "member"):
+            part = _with_subject(following, part)
+        conditions.append(condition_of(part))
+        following = part
+    return sympy.And(*conditions)
+
+
+def _with_subject(statement: Part, subject: Part) -> Part:
+    first, *rest = statement.parts
+    if first.kind not in ("chain", "VALUE"):
+        return subject
+    return replace(
+        statement, parts=(_with_subject(first, subject) if first.parts else subject, *rest)
+    )
+
+
+def _is_bound(part: Part, *, constant: int) -> bool:
+    if part.kind != "chain" or len(part.parts) != 3 or part.parts[1].meaning[0] not in "<>":
+        return False
+    return (
+        isinstance(part.parts[constant].value, Fraction)
+        and part.parts[2 - constant].kind == "VALUE"
+    )
+
+
+def _chain(parts: Sequence[Part]) -> Expr:
+    conditions = []
+    for left, relation, right in zip(parts[::2], parts[1::2], parts[2::2], strict=False):
+        if relation.meaning == "≈":
+            raise ReadError("a condition cannot be approximate", relation.position)
+        ends = {"<": "-+", ">": "+-"}.get(relation.meaning[0])
+        if not (ends and (_is_infinite(left, ends[0]) or _is_infinite(right, ends[1]))):
+            conditions.append(_related(_number(left), relation.meaning, right))
+    return sympy.And(*conditions)
+
+
+def _subject(part: Part) -> tuple[Expr, Expr]:
+    """What `n >= 2 integer` is about, and what it has said of it already."""
+    if part.kind != "chain":
+        return _number(part), sympy.true
+    subjects = [each for each in map(_number, part.parts[::2]) if not each.is_number]
+    if len(subjects) != 1:
+        raise ReadError("say which symbol this is about", part.position)
+    return subjects[0], _chain(part.parts)
+
+
+def _of_kind(x: Expr, word: str) -> Expr:
+    word = word.replace("-", "").removesuffix("s")
+    if word in ("integer", "whole"):
+        return sympy.Eq(sympy.floor(x), x)
+    if word == "natural":
+        return _of_kind(x, "integer") & (x >= 1)
+    if word in ("even", "odd"):
+        return _of_kind(x, "integer") & _of_kind((x - (word == "odd") * 1) / 2, "integer")
+    if word == "real":
+        return sympy.true
+    sign = sympy.Rel(
+        x, 0, {"positive": ">", "negative": "<", "zero": "=="}[word.removeprefix("non")]
+    )
+    return ~sign if word.startswith("non") else sign
+
+
+def _related(left: Expr, relation: str, right: Part) -> Expr:
+    return sympy.Rel(left, _number(right), "==" if relation == "=" else relation)
+
+
+def _number(part: Part) -> Expr:
+    return to_sympy(tidy(part.number()))
+
+
+def _is_infinite(part: Part, sign: str) -> bool:
+    typed = [
+        leaf.meaning if leaf.kind != "INFINITY" or leaf.meaning in ("nan", "zoo") else "∞"
+        for leaf in part.leaves()
+    ]
+    return typed == [sign, "∞"] or (sign == "+" and typed == ["∞"])
