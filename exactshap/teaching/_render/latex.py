@@ -1,0 +1,125 @@
+"""Documents for pdflatex, with only the packages that every TeX distribution has."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from collections.abc import Sequence
+
+from exactshap._numbers.printing import escape_latex
+from exactshap.teaching._document import (
+    Block,
+    Code,
+    Document,
+    Equation,
+    Heading,
+    Inline,
+    Items,
+    Listing,
+    PageBreak,
+    Paragraph,
+    Span,
+    Strong,
+    Table,
+    plain,
+    spans,
+)
+from exactshap.teaching._math import SIGNS, Math
+
+PREAMBLE = r"""\documentclass[11pt]{article}
+\usepackage[T1]{fontenc}
+\IfFileExists{lmodern.sty}{\usepackage{lmodern}}{}
+\usepackage[a4paper,margin=2cm]{geometry}
+\usepackage{amsmath,amssymb,array,booktabs,longtable}
+\setlength{\parindent}{0pt}
+\setlength{\parskip}{1.2ex}
+\renewcommand{\arraystretch}{1.3}
+\sloppy
+"""
+
+_LINE = 88  # about as many characters as fit on a line
+_SYMBOLS = SIGNS | {"−": "-", "′": "{}'", "⊂": r"\subset", "⇒": r"\Rightarrow"}
+_NOT_IN_THE_FONTS = re.compile(r"[^\n -~¡-ž–—‘’“”„•€]|[ĦħĸĿŀŉŦŧ]")
+
+
+def render(document: Document, standalone: bool) -> str:
+    title = document.title and rf"\section*{{{escape_latex(document.title)}}}"
+    body = "\n\n".join(filter(None, [title, *map(_block, document.blocks)]))
+    body = _NOT_IN_THE_FONTS.sub(_character, unicodedata.normalize("NFC", body)) + "\n"
+    return f"{PREAMBLE}\\begin{{document}}\n\n{body}\n\\end{{document}}\n" if standalone else body
+
+
+def _character(match: re.Match[str]) -> str:
+    """A character that pdflatex would stop at: its symbol if it has one, and else its number."""
+    character = match[0]
+    if character in _SYMBOLS:
+        return rf"\ensuremath{{{_SYMBOLS[character]}}}"
+    if character in "₀₁₂₃₄₅₆₇₈₉":
+        return rf"\textsubscript{{{unicodedata.digit(character)}}}"
+    return " " if character.isspace() else rf"\mbox{{\scriptsize[U+{ord(character):04X}]}}"
+
+
+def _block(block: Block) -> str:
+    match block:
+        case Heading(content, level):
+            return rf"\{'sub' * level}section*{{{_inline(content)}}}"
+        case Paragraph(content):
+            return _inline(content)
+        case Equation(math):  # unlike \[ \], this breaks across lines
+            return rf"\begin{{center}}$\displaystyle {math.latex}$\end{{center}}"
+        case Items(items, numbered) if items:
+            kind = "enumerate" if numbered else "itemize"
+            return _environment(kind, "", [rf"\item {_inline(item)}" for item in items])
+        case Listing(text):  # not verbatim, which the text itself could end
+            lines = [escape_latex(line) for line in text.expandtabs().splitlines()]
+            kept = [r"\mbox{}" + line.replace(" ", r"\ ") + r"\\" for line in lines]
+            return _environment("flushleft", r"\ttfamily\small", kept)
+        case Table():
+            return _table(block) + ("\n" + _inline(block.note) if block.note else "")
+        case PageBreak():
+            return r"\clearpage"
+    return ""
+
+
+def _environment(name: str, arguments: str, lines: Sequence[str]) -> str:
+    return "\n".join([rf"\begin{{{name}}}{arguments}", *lines, rf"\end{{{name}}}"])
+
+
+def _table(table: Table) -> str:
+    lines = [r"\toprule", _row(table.header), r"\midrule\endhead", *map(_row, table.rows)]
+    if table.footer:
+        lines += [r"\midrule", *map(_row, table.footer)]
+    rows = [table.header, *table.rows, *table.footer]
+    widths = [max(len(plain(cell)) for cell in column) + 3 for column in zip(*rows, strict=True)]
+    if sum(widths) <= _LINE:
+        return _environment("longtable", f"{{{table.alignment}}}", [*lines, r"\bottomrule"])
+    # Too wide for the page: the long columns give way, and their cells wrap.
+    most = max(n for n in range(1, 2 * _LINE) if n == 1 or sum(min(w, n) for w in widths) <= 110)
+    shares = [min(width, most) for width in widths]
+    columns = "".join(
+        rf">{{\ragged{'right' if side == 'l' else 'left'}\arraybackslash}}"
+        rf"p{{\dimexpr{0.99 * share / sum(shares):.3f}\linewidth-2\tabcolsep}}"
+        for side, share in zip(table.alignment, shares, strict=True)
+    )
+    wrapped = _environment("longtable", f"{{{columns}}}", [*lines, r"\bottomrule"])
+    return f"{{\\footnotesize\\setlength{{\\tabcolsep}}{{3pt}}\n{wrapped}}}"
+
+
+def _row(cells: Sequence[Inline]) -> str:
+    # After the \\ of the row above, a star would be read as part of that command.
+    return re.sub(r"^\s*\*", "{*}", " & ".join(map(_inline, cells))) + r" \\"
+
+
+def _inline(content: Inline) -> str:
+    return "".join(map(_span, spans(content)))
+
+
+def _span(span: Span) -> str:
+    match span:
+        case Math(_, latex):  # a list of long names may break after a comma
+            return r"\(" + latex.replace(r",\text", r",\allowbreak\text") + r"\)"
+        case Strong(text):
+            return rf"\textbf{{{escape_latex(text)}}}"
+        case Code(text):
+            return rf"\texttt{{{escape_latex(text)}}}"
+    return escape_latex(span)
