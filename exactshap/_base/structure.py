@@ -36,6 +36,19 @@ class BySize(Structure):
     pairs: Callable[[], Mapping[Coalition, Sequence[Number]]] | None = None
 
 
+@dataclass(frozen=True, kw_only=True)
+class FewAtATime(BySize):
+    """No coalition of more than `most` players has a dividend, and the game can share them out.
+
+    `shared(order, share)[K]` is Σ share(|T|) · dividend(T) over the T ⊇ K, for each K of `order`
+    players; a K that is left out has 0. The shares must be rational. With share(t) = 1/t this is
+    the Shapley value, found without a list of D sums for each player.
+    """
+
+    most: int
+    shared: Callable[[int, Callable[[int], Number]], Mapping[Coalition, Number]]
+
+
 @dataclass(frozen=True)
 class SparseDividends(Structure):
     """v(S) is the sum of the dividends of the listed coalitions within S."""

@@ -8,12 +8,25 @@ from typing import NamedTuple, TypeAlias
 from exactshap._base.allocation import Allocation
 from exactshap._base.game import Game, worth_of
 from exactshap._base.players import EMPTY, Player, Players
-from exactshap._base.structure import BySize, DualOf, NestedSets, Renamed, SparseDividends, SumOf
+from exactshap._base.structure import (
+    BySize,
+    DualOf,
+    FewAtATime,
+    NestedSets,
+    Renamed,
+    SparseDividends,
+    SumOf,
+)
 from exactshap._base.work import require_within
 from exactshap._base.worth import Worth
 from exactshap._numbers.arithmetic import combine
 from exactshap._numbers.kinds import Number
-from exactshap.rules._fast.shares import from_contributions, from_dividends, from_nested_sets
+from exactshap.rules._fast.shares import (
+    from_contributions,
+    from_dividends,
+    from_few_at_a_time,
+    from_nested_sets,
+)
 from exactshap.rules._fast.table import from_table
 from exactshap.rules._fast.weights import Weights
 
@@ -60,6 +73,8 @@ def _by_table(worth: Worth, players: Players, weights: Weights) -> Plan:
 
 def _by_structure(worth: Worth, players: Players, weights: Weights) -> Plan | None:
     match worth.structure(players):
+        case FewAtATime(method, cost) as few:
+            return Plan(method, cost, lambda: from_few_at_a_time(few, players, weights))
         case BySize(method, cost, contributions):
             return Plan(method, cost, lambda: from_contributions(contributions(), weights))
         case SparseDividends(dividends):

@@ -7,6 +7,7 @@ from fractions import Fraction
 from functools import cache
 
 from exactshap._base.players import Coalition, Player, Players
+from exactshap._base.structure import FewAtATime
 from exactshap._numbers.arithmetic import combine, tidy
 from exactshap._numbers.kinds import Number
 from exactshap.rules._fast.weights import Weights
@@ -18,6 +19,17 @@ def from_contributions(
     """Coalitions of one size have one weight, so their contributions can be added up first."""
     w = weights.by_size()
     return {d: combine(zip(w, sums, strict=True)) for d, sums in contributions.items()}
+
+
+def from_few_at_a_time(
+    game: FewAtATime, players: Players, weights: Weights
+) -> dict[Player, Number]:
+    """The game shares out its own dividends, unless the shares have symbols in them."""
+    share = cache(weights.share)
+    if not all(isinstance(share(t), Fraction) for t in range(1, game.most + 1)):
+        return from_contributions(game.contributions(), weights)
+    found = game.shared(1, share)
+    return {d: found.get(frozenset([d]), Fraction(0)) for d in players}
 
 
 def from_dividends(
