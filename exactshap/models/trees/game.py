@@ -1,0 +1,171 @@
+"""The game that a tree model defines at one row."""
+
+from __future__ import annotations
+
+import numbers
+from collections.abc import Mapping
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+
+from exactshap._base.game import Game
+from exactshap._base.players import (
+    Players,
+    PlayersLike,
+    is_group,
+    members_of,
+    read_players,
+    show_players,
+)
+from exactshap._errors import InputError, InputTypeError
+from exactshap._numbers.coerce import to_rational
+from exactshap.models.trees.model import TreeModel
+from exactshap.models.trees.readers import load_model
+from exactshap.models.trees.rows import Rows
+from exactshap.models.trees.worths import MarginalWorth, PathWorth
+
+
+def tree_game(
+    model: Any,
+    x: Any,
+    *,
+    removal: str | None = None,
+    background: Any = None,
+    weights: Any = None,
+    output: int | None = None,
+    groups: Mapping[Any, Any] | None = None,
+    features: PlayersLike | None = None,
+) -> Game:
+    """The game of one output of a tree model at the row x. Rules solve it in polynomial time.
+
+    `removal` is "path", "marginal" over the `background` rows with their `weights`, or "baseline",
+    whose one row is given as the background. The players are the features, under x's names, or the
+    model's, or 1, …, D, unless `features` labels them in the model's order. `groups` maps a name
+    to the features that act as one player; the features in no group follow, each on its own.
+
+    >>> game = tree_game("examples/trees/rent.txt", [80, 2, 1], background=[[40, 2, 0]])
+    >>> game.players
+    ('area', 'floor', 'lift')
+    """
+    model = load_model(model)
+    k = _output(model, output)
+    removal = _removal(removal, background, weights)
+    row = model.read(x, "x")
+    if len(row) != 1:
+        raise InputError(f"x must be one row, not {len(row)}")
+    rows = None if background is None else model.read(background, f"the {_NOUN[removal]}", like=row)
+    players, owners = _players(_feature_labels(model, row, rows, features), groups)
+    shared = (model, k, model.routing.inputs(row.numbers)[0], players, owners)
+    model.check(row)
+    if rows is None:
+        model.remembered("covers", lambda: _require_covers(model))
+        return Game(players, PathWorth(*shared))
+    if removal == "baseline" and len(rows) != 1:
+        raise InputError(f"a baseline is one row, not {len(rows)}")
+    if row.columns and rows.columns and row.own_codes != rows.own_codes:
+        raise InputError(
+            "the model stores no category labels, so x and the background must both be "
+            "DataFrames with the category dtypes of the training data, or both hold codes"
+        )
+    model.check(rows)
+    background = model.routing.inputs(rows.numbers)
+    return Game(players, MarginalWorth(*shared, background, _weights(weights, len(rows))))
+
+
+_NOUN = {"marginal": "background", "baseline": "baseline"}
+
+
+def _removal(removal: str | None, background: Any, weights: Any) -> str:
+    if removal is None:
+        removal = "path" if background is None else "marginal"
+    if removal not in ("path", "marginal", "baseline"):
+        raise InputError(f"a tree's removal is 'path', 'marginal' or 'baseline', not {removal!r}")
+    if removal == "path" and not (background is None and weights is None):
+        raise InputError(
+            "path removal uses the trees' own covers, and takes no background or weights"
+        )
+    if removal != "path" and background is None:
+        raise InputError(f"{removal} removal needs a {_NOUN[removal]}")
+    return removal
+
+
+def _output(model: TreeModel, output: int | None) -> int:
+    count = model.output_count
+    if output is None:
+        if count > 1:
+            raise InputError(
+                f"the model has {count} outputs: choose one with output=0 to {count - 1}"
+            )
+        return 0
+    if isinstance(output, bool) or not isinstance(output, numbers.Integral):
+        raise InputTypeError(f"output is a position, such as 0, not {output!r}")
+    if not 0 <= output < count:
+        having = (
+            f"outputs 0 to {count - 1}" if count > 1 else f"one output, its {model.output_space}"
+        )
+        raise InputError(f"there is no output {output}: the model has {having}")
+    return int(output)
+
+
+def _feature_labels(
+    model: TreeModel, row: Rows, rows: Rows | None, features: PlayersLike | None
+) -> dict[Any, int]:
+    """The position in the model of each feature, by its label, in the order of x."""
+    if features is None and row.columns:
+        return dict(row.columns)
+    if features is None and rows is not None and rows.columns:
+        features = sorted(rows.columns, key=rows.columns.__getitem__)
+    labels = read_players(
+        model.feature_names or model.feature_count if features is None else features
+    )
+    if len(labels) != model.feature_count:
+        raise InputError(f"there are {len(labels)} labels for {model.feature_count} features")
+    return {label: place for place, label in enumerate(labels)}
+
+
+def _players(
+    features: dict[Any, int], groups: Mapping[Any, Any] | None
+) -> tuple[Players, tuple[int, ...]]:
+    """The players, and the position among them of each feature's own."""
+    if not isinstance(groups, Mapping | None):
+        raise InputTypeError("groups must be a mapping from a name to the features in that group")
+    players, owners = list(groups or ()), {}
+    for place, (name, members) in enumerate((groups or {}).items()):
+        for label in members_of(members):
+            if label not in features:
+                raise InputError(f"group {name!r}: {label!r} is not in {show_players(features)}")
+            if features[label] in owners:
+                raise InputError(f"feature {label!r} is in two groups")
+            owners[features[label]] = place
+    for label, feature in features.items():
+        if feature not in owners:
+            owners[feature] = len(players)
+            players.append(label)
+    return read_players(players), tuple(owners[feature] for feature in range(len(features)))
+
+
+def _weights(given: Any, count: int) -> tuple[Fraction, ...]:
+    if given is None:
+        return (Fraction(1, count),) * count
+    if not is_group(given) or isinstance(given, Mapping | set | frozenset):
+        raise InputTypeError("weights must be a sequence, with one for each background row")
+    weights = [to_rational(weight, "a background weight") for weight in given]
+    if len(weights) != count:
+        raise InputError(f"there are {len(weights)} weights for {count} background rows")
+    if min(weights) < 0 or not any(weights):
+        raise InputError("background weights must not be negative, nor all 0")
+    total = sum(weights)
+    return tuple(weight / total for weight in weights)
+
+
+def _require_covers(model: TreeModel) -> None:
+    for tree in model.trees:
+        covers = None if tree.cover is None else tree.cover[tree.nodes]
+        if len(tree.splits) and (
+            covers is None or not (np.isfinite(covers) & (covers >= 0)).all() or not covers.any()
+        ):
+            raise InputError(
+                "path removal needs the cover of every node, and this model's are missing or "
+                "negative: give a background or a baseline"
+            )

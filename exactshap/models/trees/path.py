@@ -1,0 +1,190 @@
+"""Path removal in polynomial time.
+
+A leaf counts in v(S) with one factor for each player on its path. If the player is in S, that is
+o: 1 if x takes all the player's turns on the path, and else 0. If not, it is r: the product of the
+cover shares of those turns. Where players join with probability p, the factor is
+
+    q(p) = r + (o − r) p,
+
+so the leaf adds value · Π q to the multilinear extension, and the derivative in one player replaces
+that player's q by its slope o − r. One pass down the tree forms the products. One pass up adds
+them, so that each edge divides by its q once, for all the leaves below it.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterator, Sequence
+from fractions import Fraction
+from typing import Any, NamedTuple
+
+from flint import fmpq, fmpz, fmpz_poly
+
+from exactshap._base.work import tracked
+from exactshap.models.trees.dividends import Key, Part, Polynomial
+from exactshap.models.trees.model import TreeModel
+from exactshap.models.trees.tree import LEAF, Array, Tree
+
+_LEAVES = 128  # to a piece, which keeps the common denominator of a piece short
+_TOP = -1  # in place of an edge where there is none. Lists by edge have a last entry for it.
+_ONE_LESS_P = fmpz_poly([1, -1])
+
+
+class Edge(NamedTuple):
+    """A turn at a split. With r = n/d, its polynomials are d · q, which have integers only."""
+
+    above: int
+    earlier: int
+    """The nearest edge above with the same player, whose factor this one replaces."""
+    player: int
+    split: int
+    is_left: bool
+    taken: Polynomial
+    """d · q where o = 1."""
+    not_taken: Polynomial
+    """d · q where o = 0."""
+
+
+class Piece(NamedTuple):
+    """Some neighbouring leaves of one tree, with the edges that lead to them, top first."""
+
+    edges: list[Edge]
+    leaves: list[tuple[int, Any]]
+    """Each leaf's last edge, and its value over the product of its d, times the denominator."""
+    denominator: Any
+
+
+def pieces_of(
+    model: TreeModel, output: int, owners: Sequence[int], absent: Collection[int]
+) -> list[Piece]:
+    """All that does not depend on x. `owners` gives each feature's player."""
+    pieces = []
+    for place, tree, factor, values in model.summands(output):
+        root = int(model.forest.roots[place])
+        parents = {
+            int(side[n]): n for n in tree.splits.tolist() for side in (tree.left, tree.right)
+        }
+        leaves = [leaf for leaf in tree.leaves.tolist() if leaf and values[leaf]]
+        for start in range(0, len(leaves), _LEAVES):
+            worths = {n: factor * Fraction(values[n]) for n in leaves[start : start + _LEAVES]}
+            pieces.append(_piece(tree, root, parents, worths, owners, absent))
+    return pieces
+
+
+def _piece(
+    tree: Tree,
+    root: int,
+    parents: dict[int, int],
+    worths: dict[int, Fraction],
+    owners: Sequence[int],
+    absent: Collection[int],
+) -> Piece:
+    wanted = set()
+    for node in worths:
+        while node and node not in wanted:
+            wanted.add(node)
+            node = parents[node]
+    edges: list[Edge] = []
+    shares, leaves = [], []
+    waiting: list[tuple[int, int, dict[int, int], Any]] = [(0, _TOP, {}, fmpz(1))]
+    while waiting:
+        node, above, latest, product = waiting.pop()  # latest: each player's last edge so far
+        if tree.left[node] == LEAF:
+            leaves.append((above, fmpq(*worths[node].as_integer_ratio()) / product))
+            continue
+        player = owners[tree.feature[node]]
+        earlier = latest.get(player, _TOP)
+        so_far = fmpq(1) if earlier == _TOP else shares[earlier]
+        left = fmpq(*tree.left_share(node).as_integer_ratio())
+        for child, is_left in ((int(tree.left[node]), True), (int(tree.right[node]), False)):
+            if child in wanted:
+                r = so_far * (left if is_left else 1 - left)
+                # A player who is left out of the game never joins, so its factor is always r.
+                slopes = (0, 0) if player in absent else (r.q - r.p, -r.p)
+                factors = (fmpz_poly([r.p, slope]) for slope in slopes)
+                below = product // so_far.q * r.q
+                waiting.append((child, len(edges), {**latest, player: len(edges)}, below))
+                edges.append(Edge(above, earlier, player, root + node, is_left, *factors))
+                shares.append(r)
+    denominator = fmpz(1)
+    for _, worth in leaves:
+        denominator = denominator.lcm(worth.q)
+    return Piece(edges, [(e, denominator // w.q * w.p) for e, w in leaves], denominator)
+
+
+def path_parts(
+    pieces: list[Piece], turns: Array, order: int, absent: Collection[int]
+) -> Iterator[Part]:
+    """The polynomials P_K of all sets K of `order` players, for the x that takes these turns."""
+    goes_left = turns.tolist()
+    for edges, leaves, denominator in tracked(pieces, len(pieces), "Trees"):
+        factors, products = _down(edges, goes_left)
+        terms = {e: products[e] * worth for e, worth in leaves if products[e] is not None}
+        players = {edge.player for edge in edges}.difference(absent)
+        yield Part(denominator, _derivatives(edges, factors, terms, players, order))
+
+
+def _down(edges: list[Edge], goes_left: list[bool]) -> tuple[list[Polynomial], list[Polynomial]]:
+    """Each edge's factor, and the product of the factors in force there: None if that is 0."""
+    is_taken = [True] * (len(edges) + 1)
+    factors: list[Polynomial] = [None] * len(edges)
+    products: list[Polynomial] = [*factors, fmpz_poly([1])]
+    for e, (above, earlier, _, split, is_left, taken, not_taken) in enumerate(edges):
+        is_taken[e] = is_taken[earlier] and goes_left[split] == is_left
+        q = factors[e] = taken if is_taken[e] else not_taken
+        product = products[above]
+        if product is not None and q:
+            products[e] = (product if earlier == _TOP else product // factors[earlier]) * q
+    return factors, products
+
+
+def _derivatives(
+    edges: list[Edge],
+    factors: list[Polynomial],
+    terms: dict[int, Polynomial],
+    players: set[int],
+    order: int,
+) -> dict[Key, Polynomial]:
+    """Differentiate the leaves' terms in K's first player, and then in the rest of K."""
+    if order == 1:
+        return _up(edges, factors, terms, players)
+    found = {}
+    for first in players:
+        last = [_TOP] * (len(edges) + 1)  # at each edge, the one whose factor is the player's
+        for e, edge in enumerate(edges):
+            last[e] = e if edge.player == first else last[edge.above]
+        derived = {
+            leaf: term // factors[last[leaf]] * factors[last[leaf]][1]
+            for leaf, term in terms.items()
+            if last[leaf] != _TOP
+        }
+        later = {player for player in players if player > first}
+        for rest, P in _derivatives(edges, factors, derived, later, order - 1).items():
+            found[first, *rest] = P
+    return found
+
+
+def _up(
+    edges: list[Edge], factors: list[Polynomial], terms: dict[int, Polynomial], players: set[int]
+) -> dict[Key, Polynomial]:
+    """The derivative of the sum of the leaves' terms in each of these players."""
+    below = dict(terms)  # by edge, the sum over the leaves below it
+    replaced: dict[int, Polynomial] = {}  # the part of that in which a later edge has taken over
+    taken = dict.fromkeys(players, fmpz_poly())
+    not_taken = dict(taken)
+    for e in reversed(range(len(edges))):
+        total = below.pop(e, None)
+        if total is None:
+            continue
+        above, earlier, player, _, _, if_taken, _ = edges[e]
+        below[above] = below[above] + total if above in below else total
+        if player not in players:
+            continue
+        if earlier != _TOP:
+            replaced[earlier] = replaced[earlier] + total if earlier in replaced else total
+        own = total - replaced.pop(e) if e in replaced else total
+        if factors[e] is if_taken:
+            taken[player] += own // if_taken * if_taken[1]
+        else:  # slope / q is −1 / (1 − p) whatever r is, so one division will do for all edges
+            not_taken[player] += own
+    found = {(d,): taken[d] - not_taken[d] // _ONE_LESS_P for d in players}
+    return {K: P for K, P in found.items() if P}

@@ -1,0 +1,106 @@
+"""From a fitted object or a saved file to a `TreeModel`: one reader for each library."""
+
+from __future__ import annotations
+
+import json
+import os
+from pathlib import Path
+from typing import Any
+
+from exactshap._errors import ExactShapError, InputError, InputTypeError
+from exactshap.models.trees.model import BLACK_BOX, TreeModel, unsupported
+from exactshap.models.trees.readers import catboost, lightgbm, sklearn, xgboost
+
+# A class is known by its package and name, so that no library need be imported to recognise it.
+_READERS = {
+    ("sklearn", "BaseDecisionTree"): sklearn.read_forest,
+    ("sklearn", "ForestClassifier"): sklearn.read_forest,
+    ("sklearn", "ForestRegressor"): sklearn.read_forest,
+    ("sklearn", "BaseGradientBoosting"): sklearn.read_boosting,
+    ("sklearn", "BaseHistGradientBoosting"): sklearn.read_histogram_boosting,
+    ("xgboost", "Booster"): xgboost.read_booster,
+    ("xgboost", "XGBModel"): xgboost.read_estimator,
+    ("lightgbm", "Booster"): lightgbm.read_booster,
+    ("lightgbm", "LGBMModel"): lightgbm.read_estimator,
+    ("catboost", "CatBoost"): catboost.read_estimator,
+}
+
+_FORMATS = (
+    "exactshap reads XGBoost's JSON (save_model('model.json')), LightGBM's text "
+    "(save_model('model.txt')) and CatBoost's JSON (save_model('model.json', format='json')). "
+    "It never unpickles a file: load such a model yourself, and pass the object."
+)
+
+
+def is_tree_model(model: object) -> bool:
+    """Whether this is a `TreeModel`, or an object that `load_model` has a reader for."""
+    return isinstance(model, TreeModel) or any(name in _READERS for name in _ancestry(model))
+
+
+def load_model(source: Any) -> TreeModel:
+    """Read a fitted tree model, or the path of a saved one, once, to explain many rows with it.
+
+    Objects may come from scikit-learn, XGBoost, LightGBM or CatBoost. Files are XGBoost's JSON,
+    LightGBM's text or CatBoost's JSON, and need no library. Nothing is ever unpickled.
+
+    >>> load_model("examples/trees/rent.txt")
+    <TreeModel from LightGBM: trees=2, features=3, outputs=1 (prediction)>
+    """
+    if isinstance(source, TreeModel):
+        return source
+    if isinstance(source, str | os.PathLike):
+        return _read_file(Path(source))
+    for name in _ancestry(source):
+        if name in _READERS:
+            _require_own_prediction(source, name[0])
+            return _READERS[name](source)
+    if ("sklearn", "Pipeline") in _ancestry(source):
+        raise unsupported(
+            "a Pipeline, only its last step, on rows that the others have transformed"
+        )
+    raise InputTypeError(
+        f"{type(source).__name__} is not a tree model that exactshap reads. {BLACK_BOX}"
+    )
+
+
+def _ancestry(model: object) -> list[tuple[str, str]]:
+    return [(kind.__module__.partition(".")[0], kind.__name__) for kind in type(model).__mro__]
+
+
+def _require_own_prediction(model: object, package: str) -> None:
+    """A subclass that predicts in its own way is no longer the sum of its trees."""
+    for method in ("predict", "predict_proba", "decision_function"):
+        owner = next((kind for kind in type(model).__mro__ if method in vars(kind)), None)
+        if owner is not None and owner.__module__.partition(".")[0] != package:
+            raise unsupported(f"{owner.__name__}, which has a {method} of its own")
+
+
+def _read_file(path: Path) -> TreeModel:
+    try:
+        text = path.read_text(encoding="utf-8-sig").lstrip()
+    except OSError as error:
+        raise InputError(f"cannot read {path}: {error.strerror}") from None
+    except UnicodeDecodeError:
+        raise InputError(f"{path} is not UTF-8 text. {_FORMATS}") from None
+    try:
+        if text.partition("\n")[0].strip() == "tree":
+            return lightgbm.read_text(text)
+        document = json.loads(text) if text.startswith("{") else {}
+        if "learner" in document:
+            return xgboost.read_document(document)
+        if "features_info" in document:
+            return catboost.read_document(document)
+    except ExactShapError as error:
+        raise InputError(f"{path}: {error}") from None
+    except KeyError as error:
+        raise InputError(f"{path} is not a whole model: it has no {error}") from None
+    except (
+        ValueError,
+        TypeError,
+        IndexError,
+        AttributeError,
+        ArithmeticError,
+        RecursionError,
+    ) as error:
+        raise InputError(f"{path} is damaged: {error}") from None
+    raise InputError(f"{path} is not a saved tree model. {_FORMATS}")

@@ -1,0 +1,164 @@
+"""CatBoost, through its JSON: oblivious trees as lists, and other trees as nested objects."""
+
+from __future__ import annotations
+
+import json
+import re
+import tempfile
+from dataclasses import replace
+from fractions import Fraction
+from functools import partial
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from exactshap._errors import InputError
+from exactshap.models.trees.model import Live, TreeModel, unsupported
+from exactshap.models.trees.rows import Encoding, Rows
+from exactshap.models.trees.tree import LEAF, Routing, Tree, as_float32, summed_up
+
+_PREDICTION = {
+    "RMSE", "MAE", "Quantile", "MultiQuantile", "MAPE", "Lq", "Huber", "Expectile", "LogCosh",
+    "MultiRMSE", "MultiRMSEWithMissingValues",
+}  # fmt: skip
+
+_UNSUPPORTED = {
+    "ctrs": "CatBoost's target statistics (a larger one_hot_max_size avoids them)",
+    "text_features": "CatBoost's text features",
+    "embedding_features": "CatBoost's embedding features",
+}
+
+
+class _Question(NamedTuple):
+    """A row goes right if its value is above the border, or is the category."""
+
+    feature: int = 0
+    border: float = 0.0
+    missing_left: bool = True
+    category: int | None = None
+
+
+def read_estimator(model: Any) -> TreeModel:
+    if not model.is_fitted():
+        raise InputError(f"this {type(model).__name__} is not fitted yet")
+    if model.get_text_feature_indices() or model.get_embedding_feature_indices():
+        raise unsupported("CatBoost's text and embedding features")
+    with tempfile.TemporaryDirectory() as folder:  # CatBoost writes its JSON to files only
+        path = Path(folder, "model.json")
+        model.save_model(str(path), format="json")
+        found = read_document(json.loads(path.read_text(encoding="utf-8")))
+    return replace(found, live=Live(partial(_predict, model)))
+
+
+def _predict(model: Any, rows: Rows) -> Any:
+    from catboost import CatBoost
+
+    # The base class's method, since a ranker's own takes no prediction type.
+    return CatBoost.predict(model, rows.cells().copy(), prediction_type="RawFormulaVal")
+
+
+def read_document(document: Any) -> TreeModel:
+    info, about = document["features_info"], document.get("model_info", {})
+    for key, what in _UNSUPPORTED.items():
+        if info.get(key):
+            raise unsupported(what)
+    categorical = info.get("categorical_features") or []
+    features = [*(info.get("float_features") or []), *categorical]
+    named = {each["flat_feature_index"]: each.get("feature_id", "") for each in features}
+    names = tuple(named[place] for place in range(len(named)))
+    hashed = tuple(each["flat_feature_index"] for each in categorical)
+    scale, bias = document["scale_and_bias"]
+    if "oblivious_trees" in document:
+        trees = [_oblivious_tree(tree, info) for tree in document["oblivious_trees"]]
+    else:
+        trees = [_nested_tree(tree, info) for tree in document["trees"]]
+    count = len(trees[0].outputs) if trees else np.size(bias)
+    if any(len(tree.outputs) != count for tree in trees):
+        raise InputError("the trees have not all the same number of outputs")
+    loss = about.get("params", {}).get("loss_function", {}).get("type")
+    version = re.search(r"tags/v([\d.]+)", about.get("catboost_version_info", ""))
+    return TreeModel(
+        trees=tuple(trees),
+        feature_count=len(names),
+        feature_names=None if all(n in ("", str(at)) for at, n in enumerate(names)) else names,
+        base=tuple(map(Fraction, np.broadcast_to(bias or 0, count).tolist())),
+        scale=Fraction(scale),
+        routing=Routing(float32_inputs=True, listed_go_left=False, unrounded=hashed),
+        encoding=Encoding(hashed=frozenset(hashed)),
+        output_space="prediction" if loss in _PREDICTION else "margin",
+        library="CatBoost",
+        version=version[1] if version else None,
+    )
+
+
+def _oblivious_tree(tree: Any, info: Any) -> Tree:
+    """Split d gives bit d of a leaf's number, so the last split is the root."""
+    levels = [_question(split, info) for split in reversed(tree["splits"] or ())]
+    values = np.array(tree["leaf_values"], dtype=float).reshape(2 ** len(levels), -1)
+    splits = len(values) - 1
+    weights = tree.get("leaf_weights")
+    return _assemble(
+        [each for depth, each in enumerate(levels) for _ in range(2**depth)]
+        + [_Question()] * len(values),
+        [2 * node + 1 for node in range(splits)] + [LEAF] * len(values),
+        np.concatenate([np.zeros((splits, values.shape[1])), values]),
+        [0] * splits + weights if weights else None,
+        oblivious=True,
+    )
+
+
+def _nested_tree(root: Any, info: Any) -> Tree:
+    nodes, left = [root], []
+    for node in nodes:  # breadth first: the list grows as it is read
+        left.append(len(nodes) if "split" in node else LEAF)
+        if "split" in node:
+            nodes += (node["left"], node["right"])
+    nothing = np.zeros(np.size(nodes[-1]["value"]))
+    return _assemble(
+        [_question(node["split"], info) if "split" in node else _Question() for node in nodes],
+        left,
+        np.array([nothing if "split" in node else np.ravel(node["value"]) for node in nodes]),
+        [0 if "split" in n else n["weight"] for n in nodes] if "weight" in nodes[-1] else None,
+        oblivious=False,
+    )
+
+
+def _assemble(
+    questions: list[_Question], left: Any, values: Any, weights: Any, oblivious: bool
+) -> Tree:
+    """A tree in which each right child follows its sibling."""
+    right = np.add(left, 1)
+    return Tree(
+        left=left,
+        right=right,
+        feature=np.array([each.feature for each in questions]),
+        threshold=as_float32([each.border for each in questions]),
+        missing_left=np.array([each.missing_left for each in questions]),
+        values=values,
+        cover=None if weights is None else summed_up(weights, left, right),
+        outputs=tuple(range(values.shape[1])),
+        categories={
+            node: frozenset([each.category])
+            for node, each in enumerate(questions)
+            if each.category is not None
+        },
+        oblivious=oblivious,
+    )
+
+
+def _question(split: Any, info: Any) -> _Question:
+    if split["split_type"] == "FloatFeature":
+        feature = _entry(info["float_features"], split["float_feature_index"])
+        to_right = feature["has_nans"] and feature["nan_value_treatment"] == "AsTrue"
+        return _Question(feature["flat_feature_index"], split["border"], not to_right)
+    if split["split_type"] == "OneHotFeature":
+        feature = _entry(info["categorical_features"], split["cat_feature_index"])
+        return _Question(feature["flat_feature_index"], category=split["value"] % 2**32)
+    raise unsupported(f"CatBoost's splits of type {split['split_type']}")
+
+
+def _entry(features: Any, index: int) -> Any:
+    if not 0 <= index < len(features) or features[index]["feature_index"] != index:
+        raise InputError(f"a tree splits on feature {index}, which the model does not describe")
+    return features[index]

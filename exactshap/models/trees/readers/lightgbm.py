@@ -1,0 +1,172 @@
+"""LightGBM, through its model text. Its JSON dump is not lossless."""
+
+from __future__ import annotations
+
+import json
+import re
+import sys
+from dataclasses import replace
+from fractions import Fraction
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from exactshap._errors import InputError
+from exactshap.models.trees.model import Live, TreeModel, unsupported
+from exactshap.models.trees.rows import Encoding, Rows
+from exactshap.models.trees.tree import LEAF, Routing, Tree, as_float32, bits_set
+
+_PREDICTION = {
+    "regression", "regression_l1", "huber", "fair", "quantile", "mape", "lambdarank", "rank_xendcg",
+}  # fmt: skip
+
+# A decision type has a bit for "categorical", a bit for "missing goes left", then what is missing.
+_CATEGORICAL, _DEFAULT_LEFT = 1, 2
+_NOTHING, _ZERO, _NAN = 0, 1, 2
+
+
+def read_estimator(model: Any) -> TreeModel:
+    if not model.__sklearn_is_fitted__():
+        raise InputError(f"this {type(model).__name__} is not fitted yet")
+    return read_booster(model.booster_)
+
+
+def read_booster(booster: Any) -> TreeModel:
+    """The text, like `predict`, ends at the best iteration."""
+    model = read_text(booster.model_to_string())
+    return replace(
+        model,
+        version=sys.modules["lightgbm"].__version__,
+        live=Live(partial(_predict, booster, float(model.scale))),
+    )
+
+
+def _predict(booster: Any, scale: float, rows: Rows) -> Any:
+    # A random forest's raw score is the sum of its trees, though it predicts by their mean.
+    return booster.predict(rows.numbers, raw_score=True) * scale
+
+
+def read_text(text: str) -> TreeModel:
+    body, end, tail = text.partition("\nend of trees")
+    if not end:
+        raise InputError("the model is cut short: it has no line 'end of trees'")
+    header, *blocks = map(_fields, re.split(r"^Tree=\d+", body, flags=re.MULTILINE))
+    if header["version"] not in ("v2", "v3", "v4"):
+        raise unsupported(f"version {header['version']} of LightGBM's format")
+    count, names = int(header["num_tree_per_iteration"]), header["feature_names"].split(" ")
+    declared = len(header["tree_sizes"].split()) if "tree_sizes" in header else len(blocks)
+    if len(blocks) != declared or not blocks or len(blocks) % count:
+        raise InputError(f"the model has {len(blocks)} trees, which is not what its header says")
+    objective = header.get("objective", "custom").split()
+    unnamed = names == [f"Column_{place}" for place in range(len(names))]
+    return TreeModel(
+        trees=tuple(_tree(block, place % count) for place, block in enumerate(blocks)),
+        feature_count=int(header["max_feature_idx"]) + 1,
+        feature_names=None if unnamed else tuple(names),
+        base=(Fraction(0),) * count,
+        scale=Fraction(count, len(blocks)) if "average_output" in header else Fraction(1),
+        routing=Routing(zero_band=float(as_float32(1e-35))),
+        encoding=_encoding(header, tail),
+        output_space="prediction"
+        if objective[0] in _PREDICTION and "sqrt" not in objective
+        else "margin",
+        library="LightGBM",
+    )
+
+
+def _fields(block: str) -> dict[str, str]:
+    lines = [line.strip(" \t\r").partition("=") for line in block.split("\n")]
+    return {key: value for key, _, value in lines}
+
+
+def _tree(fields: dict[str, str], output: int) -> Tree:
+    """The splits keep their numbers, and the leaves, stored as −1, −2, …, follow them."""
+    if fields.get("is_linear", "0") != "0":
+        raise unsupported("LightGBM's linear leaves (linear_tree=True)")
+    leaves = int(fields["num_leaves"])
+    splits = leaves - 1
+
+    def numbers(key: str, kind: type, count: int) -> list[Any]:
+        found = [kind(word) for word in fields[key].split()] if count else []
+        if len(found) != count:
+            raise InputError(f"a tree of {leaves} leaves has {len(found)} numbers for {key}")
+        return found
+
+    def per_node(of_splits: Any, of_leaves: int = 0) -> Any:
+        return [*of_splits, *[of_leaves] * leaves]
+
+    def children(key: str) -> Any:
+        stored = numbers(key, int, splits)
+        if any(child >= splits for child in stored):
+            raise InputError(f"a tree of {splits} splits refers to split {max(stored)}")
+        return per_node([child if child >= 0 else splits + ~child for child in stored], LEAF)
+
+    values = np.array(numbers("leaf_value", float, leaves))
+    thresholds, kinds = numbers("threshold", float, splits), numbers("decision_type", int, splits)
+    numeric = [node for node, kind in enumerate(kinds) if not kind & _CATEGORICAL]
+    counts = numbers("internal_count", int, splits) + numbers("leaf_count", int, splits and leaves)
+    return Tree(
+        left=children("left_child"),
+        right=children("right_child"),
+        feature=per_node(numbers("split_feature", int, splits)),
+        threshold=per_node(thresholds),
+        missing_left=per_node(map(_missing_goes_left, kinds, thresholds)),
+        values=np.concatenate([np.zeros(splits), values])[:, None],
+        cover=np.array(counts or [0]),
+        outputs=(output,),
+        categories={
+            node: _listed(fields, int(thresholds[node]))
+            for node, kind in enumerate(kinds)
+            if kind & _CATEGORICAL
+        },
+        zero_is_missing=frozenset(node for node in numeric if kinds[node] >> 2 == _ZERO),
+    )
+
+
+def _missing_goes_left(kind: int, threshold: float) -> bool:
+    if kind >> 2 not in (_NOTHING, _ZERO, _NAN):
+        raise unsupported(f"LightGBM's decision type {kind}")
+    if kind & _CATEGORICAL:
+        return False
+    if kind >> 2 == _NOTHING:  # a feature that had no gaps in training reads NaN as 0
+        return threshold >= 0
+    return bool(kind & _DEFAULT_LEFT)
+
+
+def _listed(fields: dict[str, str], place: int) -> frozenset[int]:
+    """A categorical split's "threshold" is the place of its set among those of the tree."""
+    bounds, words = fields["cat_boundaries"].split(), fields["cat_threshold"].split()
+    if not (0 <= place < len(bounds) - 1 and int(bounds[-1]) == len(words)):
+        raise InputError(f"a tree has no set of categories number {place}")
+    return bits_set([int(word) for word in words[int(bounds[place]) : int(bounds[place + 1])]])
+
+
+def _encoding(header: dict[str, str], tail: str) -> Encoding:
+    """The text lists the labels of each category column, but not which features those were.
+
+    They are taken for the categorical features if they are as many, and if no numeric feature
+    could have held the codes of one of them, as an ordered category column does.
+    """
+    stored = re.search(r"^pandas_categorical:(.*)", tail, flags=re.MULTILINE)
+    lists = tuple(map(tuple, (stored and json.loads(stored[1])) or ()))
+    ranges = header["feature_infos"].split()  # "[low:high]", a list of codes, or "none" if unused
+    categorical = {f for f, seen in enumerate(ranges) if seen[0] != "[" and seen != "none"}
+    declared = re.search(r"^\[categorical_feature: ([\d,]+)\]", tail, flags=re.MULTILINE)
+    categorical.update(map(int, declared[1].split(",")) if declared else ())
+    labels = dict(zip(sorted(categorical), lists, strict=False))
+    is_clear = len(categorical) == len(lists) and not any(
+        f"[0:{len(each) - 1}]" in ranges and not _has_codes(ranges[feature], len(each))
+        for feature, each in labels.items()
+    )
+    return Encoding(
+        labels=labels if is_clear else {},
+        frame_labels=lists,
+        takes_codes=True,
+        integers_as_float32=True,
+        underscores=True,
+    )
+
+
+def _has_codes(seen: str, count: int) -> bool:
+    return set(seen.split(":")) - {"-1"} == set(map(str, range(count)))

@@ -1,0 +1,169 @@
+"""scikit-learn's trees, forests and two kinds of gradient boosting."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Callable
+from fractions import Fraction
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from exactshap._errors import InputError
+from exactshap.models.trees.model import Live, TreeModel, unsupported
+from exactshap.models.trees.rows import Encoding, Labels, Rows
+from exactshap.models.trees.tree import LEAF, Array, Routing, Tree, bits_set
+
+_FLOAT32 = Routing(float32_inputs=True)
+_NUMERIC, _BITSET, _HASH = 0, 1, 2  # the kinds of split
+
+
+def read_forest(model: Any) -> TreeModel:
+    """One tree, or the mean of many. A classifier's leaves hold probabilities."""
+    _require_fitted(model, "tree_", "estimators_")
+    classifies = hasattr(model, "predict_proba")
+    if classifies and model.n_outputs_ > 1:
+        raise unsupported("a classifier of several targets")
+    members = getattr(model, "estimators_", [model])
+    outputs = tuple(range(members[0].tree_.value[0].size))
+    labels = _labels(model, "categorical")
+    return _assemble(
+        model,
+        model.predict_proba if classifies else model.predict,
+        trees=tuple(_tree(member.tree_, outputs, labels) for member in members),
+        base=(Fraction(0),) * len(outputs),
+        scale=Fraction(1, len(members)),
+        routing=_FLOAT32,
+        encoding=Encoding(labels=labels),
+        output_space="probability" if classifies else "prediction",
+    )
+
+
+def read_boosting(model: Any) -> TreeModel:
+    """A constant, plus the learning rate times a sum of trees, one for each class and round."""
+    _require_fitted(model, "estimators_")
+    start = model.init_
+    is_dummy = type(start).__module__ == "sklearn.dummy"
+    if not (isinstance(start, str) or (is_dummy and start.strategy != "stratified")):
+        raise unsupported(f"gradient boosting whose init estimator, {start!r}, is not a constant")
+    classifies = hasattr(model, "decision_function")
+    base = model._raw_predict_init(np.zeros((1, model.n_features_in_), dtype=np.float32))
+    return _assemble(
+        model,
+        model.decision_function if classifies else model.predict,
+        trees=tuple(
+            _tree(member.tree_, (k,), {})
+            for stage in model.estimators_
+            for k, member in enumerate(stage)
+        ),
+        base=tuple(map(Fraction, base.ravel().tolist())),
+        scale=Fraction(float(model.learning_rate)),
+        routing=_FLOAT32,
+        output_space="margin" if classifies else "prediction",
+    )
+
+
+def read_histogram_boosting(model: Any) -> TreeModel:
+    """A constant plus a sum of trees, which see float64 and have the categorical columns first."""
+    _require_fitted(model, "_predictors")
+    labels = _labels(model, "encoder")
+    order = np.array([*labels, *(f for f in range(model.n_features_in_) if f not in labels)])
+    return _assemble(
+        model,
+        model._raw_predict,
+        trees=tuple(
+            _histogram_tree(predictor, k, order)
+            for stage in model._predictors
+            for k, predictor in enumerate(stage)
+        ),
+        base=tuple(map(Fraction, np.ravel(model._baseline_prediction).tolist())),
+        encoding=Encoding(labels=labels),
+        output_space="prediction"
+        if type(model._loss.link).__name__ == "IdentityLink"
+        else "margin",
+    )
+
+
+def _tree(tree: Any, outputs: tuple[int, ...], labels: dict[int, Labels]) -> Tree:
+    nodes = tree.__getstate__()["nodes"]
+    categorical = np.flatnonzero(np.isin(tree.feature, list(labels))).tolist()
+    return Tree(
+        left=tree.children_left,
+        right=tree.children_right,
+        feature=tree.feature,
+        threshold=tree.threshold,
+        missing_left=tree.missing_go_to_left,
+        values=tree.value.reshape(tree.node_count, -1),
+        cover=tree.weighted_n_node_samples,
+        outputs=outputs,
+        categories={
+            n: _left_codes(nodes[n], len(labels[nodes[n]["feature"]])) for n in categorical
+        },
+    )
+
+
+def _left_codes(node: Any, count: int) -> frozenset[int]:
+    """The codes that go left at a split on a feature with so many categories."""
+    kind, words = node["split_kind"], node["left_cat_bitset"]
+    if kind == _BITSET:
+        return bits_set(words.tolist())
+    if kind == _NUMERIC:
+        return frozenset(code for code in range(count) if code <= node["threshold"])
+    if kind == _HASH:  # extra trees keep only a seed, from which the library's hash picks sides
+        from sklearn.tree._utils import _py_mix_uint32
+
+        return frozenset(code for code in range(count) if _py_mix_uint32(int(words[0]) ^ code) % 2)
+    raise unsupported(f"scikit-learn's splits of kind {kind}")
+
+
+def _histogram_tree(predictor: Any, output: int, order: Array) -> Tree:
+    nodes = predictor.nodes
+    is_leaf = nodes["is_leaf"].astype(bool)
+    categorical = np.flatnonzero(nodes["is_categorical"].astype(bool) & ~is_leaf).tolist()
+    bitsets = predictor.raw_left_cat_bitsets.tolist()
+    return Tree(
+        left=np.where(is_leaf, LEAF, nodes["left"].astype(np.intp)),
+        right=nodes["right"],
+        feature=order[nodes["feature_idx"]],
+        threshold=nodes["num_threshold"],
+        missing_left=nodes["missing_go_to_left"],
+        values=nodes["value"][:, None],
+        cover=nodes["count"],
+        outputs=(output,),
+        categories={node: bits_set(bitsets[nodes["bitset_idx"][node]]) for node in categorical},
+    )
+
+
+def _labels(model: Any, step: str) -> dict[int, Labels]:
+    """The categories that the model's own ordinal encoder knows. NaN is not one."""
+    if getattr(model, "is_categorical_", None) is None:
+        return {}
+    known = model._preprocessor.named_transformers_[step].categories_
+    return {
+        feature: tuple(x for x in labels.tolist() if not (isinstance(x, float) and x != x))
+        for feature, labels in zip(
+            np.flatnonzero(model.is_categorical_).tolist(), known, strict=True
+        )
+    }
+
+
+def _assemble(model: Any, predict: Callable[[Any], Any], **fields: Any) -> TreeModel:
+    names = getattr(model, "feature_names_in_", None)
+    return TreeModel(
+        feature_count=model.n_features_in_,
+        feature_names=None if names is None else tuple(map(str, names)),
+        library="scikit-learn",
+        version=sys.modules["sklearn"].__version__,
+        live=Live(partial(_predict, predict)),
+        **fields,
+    )
+
+
+def _predict(predict: Callable[[Any], Any], rows: Rows) -> Any:
+    return predict(rows.cells())
+
+
+def _require_fitted(model: Any, *attributes: str) -> None:
+    if not any(hasattr(model, attribute) for attribute in attributes):
+        raise InputError(f"this {type(model).__name__} is not fitted yet")

@@ -1,0 +1,199 @@
+"""XGBoost, through its JSON. Every number in that is the short spelling of a float32."""
+
+from __future__ import annotations
+
+import json
+import math
+from dataclasses import replace
+from fractions import Fraction
+from functools import partial
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+
+from exactshap._errors import InputError
+from exactshap._numbers.kinds import Number
+from exactshap.models.trees.model import Live, TreeModel, unsupported
+from exactshap.models.trees.rows import Encoding, Labels, Rows
+from exactshap.models.trees.tree import LEAF, Array, Routing, Tree, as_float32
+
+# For each objective, the function that takes its stored base score to the space of the trees.
+_LOGIT = {"binary:logistic", "reg:logistic"}
+_LOG = {"count:poisson", "reg:gamma", "reg:tweedie", "survival:cox", "survival:aft"}
+_MARGIN = {"binary:logitraw", "binary:hinge", "multi:softmax", "multi:softprob"}
+_PREDICTION = {
+    "reg:squarederror", "reg:linear", "reg:squaredlogerror", "reg:pseudohubererror",
+    "reg:absoluteerror", "reg:quantileerror", "rank:pairwise", "rank:ndcg", "rank:map",
+}  # fmt: skip
+
+_EPSILON = 2.0**-23
+
+
+def read_booster(booster: Any) -> TreeModel:
+    """A `Booster` predicts with all its trees, even after early stopping."""
+    return _read_live(booster, stop_at_best=False, missing=math.nan)
+
+
+def read_estimator(model: Any) -> TreeModel:
+    """An estimator stops at its best round, and may have its own mark for a missing value."""
+    if not model.__sklearn_is_fitted__():
+        raise InputError(f"this {type(model).__name__} is not fitted yet")
+    missing = math.nan if model.missing is None else float(as_float32(model.missing))
+    found = _read_live(model.get_booster(), stop_at_best=True, missing=missing)
+    return replace(found, output_space="margin") if callable(model.objective) else found
+
+
+def read_document(document: Any, stop_at_best: bool | None = None) -> TreeModel:
+    """A saved model predicts as the kind of object that saved it does."""
+    learner = document["learner"]
+    outer, sizes = learner["gradient_booster"], learner["learner_model_param"]
+    if outer["name"] not in ("gbtree", "dart"):
+        raise unsupported(f"XGBoost's {outer['name']} booster, which has no trees")
+    model = outer.get("gbtree", outer)["model"]
+    count = max(int(sizes["num_class"]), int(sizes.get("num_target", 1)))
+    if len(model["trees"]) != int(model["gbtree_model_param"]["num_trees"]):
+        raise InputError("the model has not as many trees as it says")
+    drops = outer.get("weight_drop") or model.get("weight_drop") or [1] * len(model["trees"])
+    trees = [
+        _tree(tree, output, Fraction(weight))
+        for tree, output, weight in zip(
+            model["trees"], model["tree_info"], as_float32(drops).tolist(), strict=True
+        )
+    ]
+    attributes, notes = learner.get("attributes", {}), []
+    if stop_at_best is None:
+        stop_at_best = "scikit_learn" in attributes
+    if "best_iteration" in attributes:
+        best = _trees_in(int(attributes["best_iteration"]) + 1, model, count)
+        used = best if stop_at_best else len(trees)
+        notes.append(f"early stopping chose {best} of {len(trees)} trees, and predict uses {used}")
+        trees = trees[:used]
+    objective = learner["objective"]["name"]
+    scores = _base_scores(learner, count)
+    return TreeModel(
+        trees=tuple(trees),
+        feature_count=int(sizes["num_feature"]),
+        feature_names=tuple(learner.get("feature_names", ())) or None,
+        base=tuple(_margin_of(Fraction(score), objective) for score in scores),
+        routing=Routing(
+            float32_inputs=True, strict=True, listed_go_left=False, category_rounding="floor"
+        ),
+        encoding=Encoding(labels=_labels(model), takes_codes=True, unknown_is_missing=False),
+        output_space="prediction" if objective in _PREDICTION else "margin",
+        library="XGBoost",
+        version=".".join(map(str, document["version"])),
+        notes=tuple(notes),
+    )
+
+
+def _read_live(booster: Any, stop_at_best: bool, missing: float) -> TreeModel:
+    try:
+        document = json.loads(booster.save_raw("json"))
+    except ValueError as error:  # XGBoost's own error is one
+        raise InputError(f"XGBoost cannot save this model: {str(error).splitlines()[0]}") from None
+    model, learner = read_document(document, stop_at_best), document["learner"]
+    best = booster.attr("best_iteration")
+    rounds = int(best) + 1 if stop_at_best and best is not None else 0
+    # XGBoost takes its logit in float32, as −log(1/p − 1), which loses most where p is near 1.
+    is_logit = learner["objective"]["name"] in _LOGIT
+    slack = 2 * _EPSILON / (1 - max(_base_scores(learner, model.output_count))) if is_logit else 0
+    return replace(
+        model,
+        routing=replace(model.routing, missing=missing),
+        live=Live(partial(_predict, booster, rounds, missing), _EPSILON, slack),
+    )
+
+
+def _predict(booster: Any, rounds: int, missing: float, rows: Rows) -> Any:
+    return booster.inplace_predict(
+        rows.numbers,
+        iteration_range=(0, rounds),
+        predict_type="margin",
+        missing=missing,
+        validate_features=False,
+    )
+
+
+def _trees_in(rounds: int, model: Any, outputs: int) -> int:
+    if rounds < 1:
+        raise InputError("the best iteration is negative")
+    if "iteration_indptr" in model:
+        return int(model["iteration_indptr"][rounds])
+    return rounds * outputs * int(model["gbtree_model_param"].get("num_parallel_tree", 1))
+
+
+def _tree(tree: Any, output: int, weight: Fraction) -> Tree:
+    width = max(1, int(tree["tree_param"]["size_leaf_vector"]))
+    conditions = as_float32(tree["split_conditions"])  # a leaf keeps its value here
+    listed = {
+        node: frozenset(tree["categories"][start : start + size])
+        for node, start, size in zip(
+            tree.get("categories_nodes", ()),
+            tree.get("categories_segments", ()),
+            tree.get("categories_sizes", ()),
+            strict=True,
+        )
+    }
+    kinds = tree.get("split_type", ())
+    if not set(kinds) <= {0, 1}:
+        raise unsupported(f"XGBoost's splits of type {max(kinds)}")
+    return Tree(
+        left=tree["left_children"],
+        right=tree["right_children"],
+        feature=tree["split_indices"],
+        threshold=conditions,
+        missing_left=tree["default_left"],
+        values=conditions[:, None] if width == 1 else _vector_leaves(tree, width),
+        cover=as_float32(tree["sum_hessian"]) if tree.get("sum_hessian") else None,
+        outputs=(output,) if width == 1 else tuple(range(width)),
+        weight=weight,
+        categories={node: listed[node] for node, kind in enumerate(kinds) if kind},
+    )
+
+
+def _vector_leaves(tree: Any, width: int) -> Array:
+    if "leaf_weights" not in tree:  # older versions keep a vector for every node
+        return as_float32(tree["base_weights"]).reshape(-1, width)
+    # A leaf's "right child" is its row in the table of vectors.
+    rows = np.where(np.array(tree["left_children"]) == LEAF, tree["right_children"], 0)
+    if rows.min() < 0:
+        raise InputError("a leaf has no vector")
+    vectors: Array = as_float32(tree["leaf_weights"]).reshape(-1, width)[rows]
+    return vectors
+
+
+def _base_scores(learner: Any, count: int) -> list[float]:
+    stored = learner["learner_model_param"]["base_score"].strip("[]").split(",")
+    scores: list[float] = as_float32([float(score) for score in stored]).tolist()
+    if len(scores) not in (1, count):
+        raise InputError(f"the model has {len(scores)} base scores for {count} outputs")
+    return scores * (count // len(scores))
+
+
+def _margin_of(score: Fraction, objective: str) -> Number:
+    """A base score in the space of the trees. A logarithm is irrational, and stays a formula."""
+    if objective in _PREDICTION | _MARGIN:
+        return score
+    if objective not in _LOGIT | _LOG:
+        raise unsupported(f"XGBoost's objective {objective}")
+    if score <= 0 or (objective in _LOGIT and score >= 1):
+        raise unsupported(f"a base score of {float(score)} for the objective {objective}")
+    ratio = score / (1 - score) if objective in _LOGIT else score
+    if ratio == 1:
+        return Fraction(0)
+    import sympy
+
+    return sympy.log(sympy.Rational(ratio.numerator, ratio.denominator))
+
+
+def _labels(model: Any) -> dict[int, Labels]:
+    """The categories of the training frame, which XGBoost has stored since version 3.1."""
+    found: dict[int, Labels] = {}
+    for feature, column in enumerate(model.get("cats", {}).get("enc", ())):
+        if column.get("offsets"):
+            text = bytes(byte % 256 for byte in column["values"])
+            found[feature] = tuple(text[a:b].decode() for a, b in pairwise(column["offsets"]))
+        elif column["values"]:
+            found[feature] = tuple(column["values"])
+    return found

@@ -1,0 +1,231 @@
+"""Rows as users give them, turned into the numbers that a library hands to its trees."""
+
+from __future__ import annotations
+
+import math
+import numbers
+import reprlib
+import sys
+from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from exactshap._base.players import show_players
+from exactshap._errors import InputError, InputTypeError
+from exactshap.models.trees.tree import Array, as_float32
+
+Labels = tuple[Hashable, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Rows:
+    """Rows with their columns in the model's order."""
+
+    numbers: Array
+    """Floats, with a code for each category, and NaN for what is missing."""
+    categories: Mapping[int, Sequence[Any]]
+    """The labels that the codes came from, for each feature that had any."""
+    columns: Mapping[Hashable, int] | None
+    """The feature of each column that had a name, in the order given."""
+    own_codes: Mapping[int, Labels]
+    """The categories of each column that was coded by its own dtype, for want of the model's."""
+
+    def __len__(self) -> int:
+        return len(self.numbers)
+
+    def cells(self) -> Array:
+        """The rows with labels in place of codes."""
+        cells = self.numbers.astype(object) if self.categories else self.numbers
+        for feature, labels in self.categories.items():
+            cells[:, feature] = labels
+        return cells
+
+
+@dataclass(frozen=True, kw_only=True)
+class Encoding:
+    """How a library turns columns into numbers."""
+
+    labels: Mapping[int, Labels] = field(default_factory=dict)
+    """For each categorical feature whose labels the model stores, those of codes 0, 1, 2, …"""
+    hashed: frozenset[int] = frozenset()
+    """The features whose code is a hash of the label."""
+    takes_codes: bool = False
+    """Whether an array of numbers holds codes, where other libraries would look for labels."""
+    unknown_is_missing: bool = True
+    """Whether a label that training never saw is missing, and not an error."""
+    frame_labels: tuple[Labels, ...] = ()
+    """The labels of a frame's first, second, … category column, wherever those may stand."""
+    integers_as_float32: bool = False
+    """Whether an array of integers is rounded to float32."""
+    underscores: bool = False
+    """Whether the model's feature names have _ for each space."""
+
+    def read(
+        self, data: Any, count: int, names: Labels | None, what: str, like: Rows | None = None
+    ) -> Rows:
+        """One row or a table, for a model with so many features, and perhaps their names.
+
+        Where the model has no names, columns are matched with those of the rows in `like`.
+        """
+        given, columns = _columns_of(data, what)
+        if names is None and like is not None and like.columns is not None:
+            names = tuple(like.columns)
+        places = self._places(given, len(columns), count, names, what)
+        columns = [columns[place] for place in places]
+        coded = self.takes_codes and given is None and all(map(_is_numeric, columns))
+        known = {} if coded else self._labels_for(columns, what)
+        own = {
+            feature: tuple(column.cat.categories)
+            for feature, column in enumerate(columns)
+            if self.takes_codes and _is_category(column) and feature not in known
+        }
+        found = np.empty((len(columns[0]), count))
+        categories = {}
+        for feature, column in enumerate(columns):
+            where = f"{what}, column {given[places[feature]] if given else feature + 1!r}"
+            if feature in self.hashed:
+                categories[feature] = [_as_text(cell, where) for cell in column.tolist()]
+                found[:, feature] = [_hash_of(text) for text in categories[feature]]
+            elif feature in known or feature in own:
+                categories[feature] = column.tolist()
+                found[:, feature] = self._codes(column, {**known, **own}[feature], where)
+            else:
+                found[:, feature] = _floats(column, where)
+        if self.integers_as_float32 and isinstance(data, np.ndarray) and data.dtype.kind in "iu":
+            found = as_float32(found)
+        in_order = sorted(range(count), key=places.__getitem__)
+        return Rows(found, categories, given and {given[places[f]]: f for f in in_order}, own)
+
+    def _places(
+        self, given: Labels | None, width: int, count: int, names: Labels | None, what: str
+    ) -> list[int]:
+        """Which column holds each feature: by name if both sides have names, else by position."""
+        if given is not None and len(set(given)) < width:
+            raise InputError(f"{what} has two columns of one name: {show_players(given)}")
+        if given is not None and names is not None:
+            spelled = [self._spelling(label) for label in given]
+            place = {label: at for at, label in enumerate(spelled)}
+            absent = [name for name in names if self._spelling(name) not in place]
+            if not absent and len(place) == width:
+                return [place[self._spelling(name)] for name in names]
+            if given != tuple(range(width)):  # pandas' stand-in for no names
+                raise InputError(
+                    f"{what} has the columns {show_players(given)}, "
+                    f"which do not match the features {show_players(absent or names)}"
+                )
+        if width != count:
+            raise InputError(f"{what} has {width} columns, and the model has {count} features")
+        return list(range(count))
+
+    def _spelling(self, label: Hashable) -> str:
+        return str(label).replace(" ", "_") if self.underscores else str(label)
+
+    def _labels_for(self, columns: list[Any], what: str) -> Mapping[int, Labels]:
+        typed = [feature for feature, column in enumerate(columns) if _is_category(column)]
+        if not self.frame_labels or (self.labels and set(typed) <= set(self.labels)):
+            return self.labels
+        if len(typed) != len(self.frame_labels):
+            raise InputError(
+                f"the model was trained with {len(self.frame_labels)} category columns, and does "
+                f"not say which: give {what} as a DataFrame with the dtypes of the training data"
+            )
+        return dict(zip(typed, self.frame_labels, strict=True))
+
+    def _codes(self, column: Any, labels: Labels, where: str) -> list[float]:
+        codes = {label: code for code, label in enumerate(labels)}
+        cells = column.tolist()
+        for cell in cells:
+            if not isinstance(cell, Hashable):
+                raise InputTypeError(f"{where}: {reprlib.repr(cell)} is not a category")
+            if cell in codes or _is_missing(cell):
+                continue
+            # Text among numbers, or the reverse, is a slip and not a new category.
+            same_kind = any(isinstance(label, str) == isinstance(cell, str) for label in labels)
+            if not self.unknown_is_missing or (labels and not same_kind):
+                raise InputError(f"{where}: {cell!r} is not a category of {show_players(labels)}")
+        return [codes.get(cell, math.nan) for cell in cells]
+
+
+def _columns_of(data: Any, what: str) -> tuple[Labels | None, list[Any]]:
+    """The names of the columns, if they have any, and each column as an array or a Series."""
+    if hasattr(data, "iloc") and data.ndim == 2:
+        names, columns = tuple(data.columns), [column for _, column in data.items()]
+    elif hasattr(data, "tocsr") or np.ma.isMaskedArray(data):
+        raise InputTypeError(
+            f"{what} is a sparse or masked array, whose gaps are 0 to some libraries and missing "
+            "to others: give a plain array, with NaN for what is missing"
+        )
+    elif hasattr(data, "columns") and hasattr(data, "to_pandas"):
+        return _columns_of(data.to_pandas(), what)
+    else:
+        names, cells = _cells_of(data, what)
+        table = np.asarray(cells, dtype=None if isinstance(cells, np.ndarray) else object)
+        if table.ndim not in (1, 2):
+            raise InputError(f"{what} must be a row or a table of rows, not {reprlib.repr(data)}")
+        columns = list(np.atleast_2d(table).T)
+    if not columns or not len(columns[0]):
+        raise InputError(f"{what} is empty")
+    return names, columns
+
+
+def _cells_of(data: Any, what: str) -> tuple[Labels | None, Any]:
+    """The names and cells of a mapping, a Series or a list of those. Anything else has no names."""
+    records = [data] if hasattr(data, "keys") else data
+    if not (isinstance(records, list | tuple) and records and hasattr(records[0], "keys")):
+        return None, data
+    names = tuple(records[0].keys())
+    if any(not hasattr(each, "keys") or set(each.keys()) != set(names) for each in records):
+        raise InputError(f"the rows of {what} do not all have the same columns")
+    return names, [[each[name] for name in names] for each in map(dict, records)]
+
+
+def _is_category(column: Any) -> bool:
+    return bool(column.dtype.name == "category")
+
+
+def _is_numeric(column: Array) -> bool:
+    return column.dtype.kind in "biuf" or not any(isinstance(cell, str) for cell in column)
+
+
+def _is_missing(cell: Any) -> bool:
+    pandas = sys.modules.get("pandas")
+    if cell is None or (pandas is not None and cell is pandas.NA):
+        return True
+    return isinstance(cell, float | np.floating) and math.isnan(cell)
+
+
+def _floats(column: Any, where: str) -> Any:
+    if isinstance(column.dtype, np.dtype) and column.dtype.kind in "biuf":
+        return np.asarray(column, dtype=np.float64)
+    return [_float(cell, where) for cell in column]
+
+
+def _float(cell: Any, where: str) -> float:
+    if _is_missing(cell):
+        return math.nan
+    try:
+        if not isinstance(cell, np.complexfloating | np.datetime64 | np.timedelta64):
+            return float(cell)
+    except (TypeError, ValueError, OverflowError):
+        pass
+    raise InputError(f"{where}: {reprlib.repr(cell)} is not a number that a tree can compare")
+
+
+def _as_text(cell: Any, where: str) -> str:
+    """A category as CatBoost spells it. A whole float is taken for the integer that it once was."""
+    if isinstance(cell, str):
+        return cell
+    if isinstance(cell, bool | np.bool_):
+        return str(cell)
+    if isinstance(cell, numbers.Real) and math.isfinite(cell) and cell == math.floor(cell):
+        return str(math.floor(cell))
+    raise InputError(f"{where}: a CatBoost category is text or an integer, not {cell!r}")
+
+
+def _hash_of(text: str) -> int:
+    """CatBoost's code for a category: the low 32 bits of the first version of CityHash64."""
+    from clickhouse_cityhash.cityhash import CityHash64
+
+    return int(CityHash64(text.encode()) % 2**32)
