@@ -1,0 +1,160 @@
+"""What an interaction index gives each coalition."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from copy import copy
+from fractions import Fraction
+from itertools import combinations, islice
+from math import comb
+from typing import Any
+
+from exactshap._base.players import Coalition, Players, read_coalition, show_coalition
+from exactshap._errors import ExactShapError, InputError
+from exactshap._numbers.arithmetic import total
+from exactshap._numbers.kinds import Number
+from exactshap._numbers.printing import as_text
+from exactshap._numbers.substitute import Substitution
+
+_PRINTED_ZEROS = 1_000
+_ENTRIES_IN_REPR = 16
+
+
+class NoEntryError(InputError, KeyError):
+    """The coalition asked for has an unknown player, or is larger than the order."""
+
+    def __str__(self) -> str:
+        return str(self.args[0])  # KeyError would put the sentence in quotes
+
+
+class Interactions(Mapping[Coalition, Number]):
+    """An exact number for every coalition up to the order, by size, starting with ∅.
+
+    A key may be written as a set, a tuple or one bare label. Any other coalition is an error,
+    never 0. Zeros take no memory, so `nonzero()` is the way to read a game of many players.
+
+    >>> from exactshap import Game, rules
+    >>> found = rules.interactions(Game.from_dividends({(1, 2, 3): 6}), index="stii", order=2)
+    >>> found[1, 2], found[3], found.total
+    (Fraction(2, 1), Fraction(0, 1), Fraction(6, 1))
+    """
+
+    def __init__(
+        self,
+        values: Mapping[Coalition, Number],
+        *,
+        players: Players,
+        index: str,
+        order: int,
+        base_value: Number,
+        method: str,
+    ) -> None:
+        self._values = _without_zeros(values)
+        self._places = {player: place for place, player in enumerate(players)}
+        self._sizes = range(min(order, len(players)) + 1)
+        self._index = index
+        self._order = order
+        self._base_value = base_value
+        self._method = method
+
+    @property
+    def players(self) -> Players:
+        """The labels, in order."""
+        return tuple(self._places)
+
+    @property
+    def index(self) -> str:
+        """The name of the index, such as "k-sii"."""
+        return self._index
+
+    @property
+    def order(self) -> int:
+        """The most players that a key may have."""
+        return self._order
+
+    @property
+    def base_value(self) -> Number:
+        """v(∅). For "sii", "bii" and "fbii" this differs from the entry of ∅."""
+        return self._base_value
+
+    @property
+    def method(self) -> str:
+        """How the values were computed, such as "table"."""
+        return self._method
+
+    @property
+    def total(self) -> Number:
+        """The sum of the entries but that of ∅. For an efficient index it is v(𝒟) − v(∅)."""
+        return total(value for S, value in self._values.items() if S)
+
+    def nonzero(self) -> dict[Coalition, Number]:
+        """The entries that are not 0, in order."""
+        ordered = sorted(self._values, key=lambda S: (len(S), sorted(self._places[d] for d in S)))
+        return {S: self._values[S] for S in ordered}
+
+    def members(self, coalition: Coalition) -> Players:
+        """The members of a key, in the players' order."""
+        return tuple(sorted(coalition, key=self._places.__getitem__))
+
+    def subs(self, /, *values: Any, **named: object) -> Interactions:
+        """The entries with values in the place of symbols, as in `Game.subs`."""
+        replace = Substitution(values, named)
+        result = copy(self)
+        result._values = _without_zeros({S: replace(each) for S, each in self._values.items()})
+        result._base_value = replace(self._base_value)
+        return result
+
+    def __getitem__(self, coalition: Any) -> Number:
+        try:
+            S = read_coalition(coalition, self._places)
+        except ExactShapError as error:
+            raise NoEntryError(str(error)) from None
+        if len(S) > self._order:
+            raise NoEntryError(
+                f"{self._show(S)} has {len(S)} players, and these interactions were computed "
+                f"to order {self._order}"
+            )
+        return self._values.get(S, Fraction(0))
+
+    def __iter__(self) -> Iterator[Coalition]:
+        return (frozenset(S) for size in self._sizes for S in combinations(self._places, size))
+
+    def __len__(self) -> int:
+        return self._count()
+
+    def __eq__(self, other: object) -> bool:
+        if isinstance(other, Interactions):
+            same_keys = self._places.keys() == other._places.keys() and self._sizes == other._sizes
+            return same_keys and self._values == other._values
+        return isinstance(other, Mapping) and len(other) == self._count() and super().__eq__(other)
+
+    def __repr__(self) -> str:
+        shown = [f"{self._show(S)}: {as_text(self[S])}" for S in islice(self, _ENTRIES_IN_REPR)]
+        more = ", …" if self._count() > len(shown) else ""
+        return (
+            f"Interactions({{{', '.join(shown)}{more}}}, index={self._index!r}, "
+            f"order={self._order}, method={self._method!r})"
+        )
+
+    def __str__(self) -> str:
+        listed = listed_entries(self)
+        rows = [(self._show(S), as_text(value)) for S, value in listed.items()]
+        if listed is not self:
+            rows.append(("all others", "0"))
+        width = max(len(label) for label, _ in rows)
+        return "\n".join(f"{label:<{width}}  {value}" for label, value in rows)
+
+    def _count(self) -> int:
+        return sum(comb(len(self._places), size) for size in self._sizes)
+
+    def _show(self, coalition: Coalition) -> str:
+        return show_coalition(coalition, self.members(coalition))
+
+
+def listed_entries(found: Interactions) -> Mapping[Coalition, Number]:
+    """What is worth printing: every entry, unless the zeros would fill pages."""
+    return found if found._count() - len(found._values) <= _PRINTED_ZEROS else found.nonzero()
+
+
+def _without_zeros(values: Mapping[Coalition, Number]) -> dict[Coalition, Number]:
+    return {S: each for S, each in values.items() if not isinstance(each, Fraction) or each != 0}

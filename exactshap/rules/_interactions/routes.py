@@ -1,0 +1,175 @@
+"""Choose the cheapest way to an interaction index: through structure, or through the table."""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from fractions import Fraction
+from functools import partial
+from itertools import combinations
+from math import comb
+from typing import NamedTuple, TypeAlias
+
+from exactshap._base.players import EMPTY, Coalition, Players
+from exactshap._base.structure import (
+    BySize,
+    DualOf,
+    FewAtATime,
+    NestedSets,
+    Renamed,
+    SparseDividends,
+    SumOf,
+)
+from exactshap._base.worth import Worth
+from exactshap._numbers.arithmetic import combine, total
+from exactshap._numbers.kinds import Number
+from exactshap.rules._interactions.indices import Index
+from exactshap.rules._interactions.table import from_table
+
+Values: TypeAlias = Mapping[Coalition, Number]
+"""A coalition that is left out has the value 0."""
+
+_STEPS_PER_ENTRY = 5
+_PAST_ANY_LIMIT = 64  # bits
+
+
+class Route(NamedTuple):
+    """A way to the values, with its cost in steps. Nothing is computed until it is run."""
+
+    method: str
+    cost: float
+    run: Callable[[], Values]
+
+
+def cheapest(worth: Worth, players: Players, index: Index) -> Route:
+    routes = [_by_structure(worth, players, index), _by_table(worth, players, index)]
+    return min(filter(None, routes), key=lambda route: route.cost)
+
+
+def _by_table(worth: Worth, players: Players, index: Index) -> Route:
+    D = len(players)
+    entries = _count_subsets(D, index.sizes)
+    if worth.is_symbolic():
+        adding = worth.cost_of(entries << D) // 4
+    else:
+        adding = _STEPS_PER_ENTRY * entries + ((index.order + 2) * D << D) // 20
+    return Route(
+        "table",
+        worth.entries_cost(players) + adding,
+        lambda: from_table(worth.entries(players), players, index),
+    )
+
+
+def _by_structure(worth: Worth, players: Players, index: Index) -> Route | None:
+    D = len(players)
+    match worth.structure(players):
+        case FewAtATime() as few:
+            cost = few.cost * _count_subsets(few.most, index.sizes) // max(few.most, 1)
+            return Route(few.method, cost, lambda: _from_few_at_a_time(few, worth(EMPTY), index))
+        case BySize() as sums if index.order <= (1 if sums.pairs is None else 2):
+            cost = sums.cost * max(index.order, 1) + D * D
+            return Route(sums.method, cost, lambda: _from_sums(sums, worth(EMPTY), D, index))
+        case SparseDividends(dividends):
+            cost = worth.cost_of(_sharing_cost(map(len, dividends), index))
+            return Route("dividends", cost, lambda: _from_dividends(dividends.items(), index))
+        case NestedSets(order, steps):
+            cost = worth.cost_of(_STEPS_PER_ENTRY * D * (D + _count_subsets(D, index.sizes)))
+            nested = ((frozenset(order[k:]), step) for k, step in enumerate(steps))
+            return Route("nested sets", cost, lambda: _from_dividends(nested, index.dual()))
+        case SumOf(parts):
+            return _by_parts([(factor, cheapest(part, players, index)) for factor, part in parts])
+        case DualOf(original):
+            route = cheapest(original, players, index.dual())
+            return route._replace(cost=route.cost + index.order * D * D)
+        case Renamed(original, old):
+            route = cheapest(original, tuple(old[player] for player in players), index)
+            new = {before: now for now, before in old.items()}
+            return route._replace(
+                run=lambda: {frozenset(map(new.get, S)): each for S, each in route.run().items()}
+            )
+    return None
+
+
+def _by_parts(parts: list[tuple[Number, Route]]) -> Route:
+    """Every index is linear, so that of a sum is the sum of those of its parts."""
+    return Route(
+        " + ".join(dict.fromkeys(route.method for _, route in parts)),
+        sum(route.cost for _, route in parts),
+        lambda: _collected(
+            (S, factor, value) for factor, route in parts for S, value in route.run().items()
+        ),
+    )
+
+
+def _from_dividends(dividends: Iterable[tuple[Coalition, Number]], index: Index) -> Values:
+    """I(S) = Σ share(|S|, |T|) · Δ(T), over the T ⊇ S."""
+    return _collected(
+        (frozenset(S), share, dividend)
+        for T, dividend in dividends
+        for s in index.sizes[: len(T) + 1]
+        if (share := index.share(s, len(T)))
+        for S in combinations(T, s)
+    )
+
+
+def _from_few_at_a_time(few: FewAtATime, base_value: Number, index: Index) -> Values:
+    """The game shares out its own dividends. What ∅ gets of one, its t members collect for it."""
+    for_empty = [base_value]
+    if any(index.share(0, t) for t in range(1, few.most + 1)):
+        for_empty += few.shared(1, lambda t: index.share(0, t) / t).values()
+    values = {EMPTY: total(for_empty)}
+    for s in index.sizes[1 : few.most + 1]:
+        values.update(few.shared(s, partial(index.share, s)))
+    return values
+
+
+def _from_sums(sums: BySize, base_value: Number, D: int, index: Index) -> Values:
+    """Coalitions of one size have one weight, so their derivatives can be added up first."""
+    contributions = sums.contributions()
+    by_size: dict[Coalition, Sequence[Number]] = {
+        EMPTY: _worths_by_size(list(contributions.values()), base_value, D),
+        **{frozenset([d]): own for d, own in contributions.items()},
+        **(sums.pairs() if sums.pairs and index.order == 2 else {}),
+    }
+    w = [index.weights(s, D) for s in index.sizes]
+    return {S: combine(zip(w[len(S)], own, strict=True)) for S, own in by_size.items()}
+
+
+def _worths_by_size(
+    contributions: Sequence[Sequence[Number]], base_value: Number, D: int
+) -> list[Number]:
+    """V(s) = Σ v(S) over the S of size s.
+
+    All contributions to coalitions of size s add up to (s + 1) · V(s + 1) − (D − s) · V(s).
+    """
+    V = [base_value]
+    for s in range(D):
+        added = [(Fraction(1, s + 1), own[s]) for own in contributions]
+        V.append(combine([(Fraction(D - s, s + 1), V[s]), *added]))
+    return V
+
+
+def _collected(terms: Iterable[tuple[Coalition, Number, Number]]) -> Values:
+    """Σ factor × number, for each coalition."""
+    pairs = defaultdict(list)
+    for S, factor, number in terms:
+        pairs[S].append((factor, number))
+    return {S: combine(own) for S, own in pairs.items()}
+
+
+def _sharing_cost(sizes: Iterable[int], index: Index) -> int:
+    """The steps to share out dividends of these sizes. Only shares that are not 0 take any."""
+    return _STEPS_PER_ENTRY * sum(
+        count * _count_subsets(t, (s for s in index.sizes[: t + 1] if index.share(s, t)))
+        for t, count in Counter(sizes).items()
+    )
+
+
+def _count_subsets(players: int, sizes: Iterable[int]) -> int:
+    """How many subsets have these sizes, or a lower bound if that is past any limit."""
+    count = 0
+    for size in sizes:
+        count += comb(players, size)
+        if count.bit_length() > _PAST_ANY_LIMIT:
+            break
+    return count
