@@ -20,6 +20,10 @@ class TooLargeError(InputError):
     """The work asked for is past a limit, and was refused before it began."""
 
 
+class UndefinedError(InputError):
+    """A rule gives no payoffs on this game, as normalised Banzhaf gives none on the zero game."""
+
+
 class MissingExtraError(ExactShapError, ImportError):
     """A feature needs an optional package that is not installed."""
 

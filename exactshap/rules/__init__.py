@@ -1,6 +1,28 @@
 """The Shapley value and its relatives. Each rule takes a game and returns an Allocation."""
 
+from exactshap.rules._banzhaf import banzhaf
 from exactshap.rules._interactions import Interactions, interactions
 from exactshap.rules._shapley import shapley
+from exactshap.rules._simple import (
+    equal_among_non_null,
+    equal_division,
+    equal_surplus,
+    fixed_order,
+    leave_one_out,
+)
+from exactshap.rules._variants import shapley_plus_constant, solidarity, weighted_shapley
 
-__all__ = ["Interactions", "interactions", "shapley"]
+__all__ = [
+    "Interactions",
+    "banzhaf",
+    "equal_among_non_null",
+    "equal_division",
+    "equal_surplus",
+    "fixed_order",
+    "interactions",
+    "leave_one_out",
+    "shapley",
+    "shapley_plus_constant",
+    "solidarity",
+    "weighted_shapley",
+]

@@ -1,0 +1,42 @@
+"""The Banzhaf value, plain and normalised."""
+
+from __future__ import annotations
+
+from exactshap._base.allocation import Allocation
+from exactshap._base.game import Game, require_game
+from exactshap._base.work import LIMIT
+from exactshap._errors import UndefinedError
+from exactshap._numbers.arithmetic import difference
+from exactshap._numbers.decide import is_zero
+from exactshap._numbers.kinds import Opaque
+from exactshap.rules._fast.plan import solve
+from exactshap.rules._fast.weights import BanzhafWeights
+
+
+def banzhaf(game: Game, *, normalize: bool = False, limit: float = LIMIT) -> Allocation:
+    """β_d = the mean of C(d|S) over the 2^(D−1) coalitions S without d.
+
+    With `normalize` the payoffs are scaled to sum to v(𝒟) − v(∅). That is undefined where they
+    sum to 0, and a symbolic result is valid only at the values where they do not.
+
+    >>> from exactshap import games
+    >>> print(banzhaf(games.voting(51, [50, 49, 1]), normalize=True))
+    1  3/5
+    2  1/5
+    3  1/5
+    """
+    require_game(game)
+    plain = solve(game, BanzhafWeights(len(game.players)), "banzhaf", limit)
+    if not normalize:
+        return plain
+    whole = plain.total
+    # Whoever runs a rule on stand-ins for numbers sees the division, and answers for the divisor.
+    if game.players and not isinstance(whole, Opaque) and is_zero(whole):
+        raise UndefinedError("the Banzhaf values of this game sum to 0, so they cannot be scaled")
+    gain = difference(game(frozenset(game.players)), plain.base_value)
+    return Allocation(
+        {d: payoff * gain / whole for d, payoff in plain.items()},
+        base_value=plain.base_value,
+        rule="banzhaf_normalized",
+        method=plain.method,
+    )

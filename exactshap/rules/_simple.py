@@ -1,0 +1,129 @@
+"""Rules that are simpler than the Shapley value, and each break some axiom for it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from fractions import Fraction
+from typing import Any
+
+from exactshap._base.allocation import Allocation
+from exactshap._base.game import Game, require_game, tabulated, worth_of
+from exactshap._base.players import EMPTY, Player, coalitions, read_players
+from exactshap._base.work import LIMIT, require_within
+from exactshap._errors import InputError, UndefinedError
+from exactshap._numbers.arithmetic import combine, difference, total
+from exactshap._numbers.decide import find_values, is_zero
+from exactshap._numbers.kinds import Number, is_sympy, to_sympy
+
+
+def equal_division(game: Game) -> Allocation:
+    """Everyone gets (v(𝒟) − v(∅)) / D.
+
+    >>> print(equal_division(Game.from_vector([1, 0, 5], order="size")))
+    1  5/2
+    2  5/2
+    """
+    require_game(game)
+    return by_definition(game, _shared(_gain(game), game.players), "equal_division")
+
+
+def equal_surplus(game: Game) -> Allocation:
+    """Everyone gets C(d|∅), and an equal part of what is left.
+
+    >>> print(equal_surplus(Game.from_vector([1, 0, 5], order="size")))
+    1  3
+    2  2
+    """
+    require_game(game)
+    alone = {d: game.contribution(d, EMPTY) for d in game.players}
+    extra = _shared(difference(_gain(game), total(alone.values())), game.players)
+    return by_definition(game, {d: total([alone[d], extra[d]]) for d in alone}, "equal_surplus")
+
+
+def equal_among_non_null(game: Game, *, limit: float = LIMIT) -> Allocation:
+    """Null players get 0, and the others share v(𝒟) − v(∅) equally.
+
+    >>> print(equal_among_non_null(Game(3, lambda S: 2 * (1 in S) + (2 in S))))
+    1  3/2
+    2  3/2
+    3  0
+    """
+    worth, D = worth_of(game), len(game.players)
+    require_within(limit, worth.cost_of(4 * D << D), f"finding the null ones of {D} players")
+    table = tabulated(game, limit)
+    shares = _shared(_gain(table), [d for d in game.players if not _is_null(table, d)])
+    return by_definition(game, {d: shares.get(d, 0) for d in game.players}, "equal_among_non_null")
+
+
+def fixed_order(game: Game, order: Iterable[Player] | None = None) -> Allocation:
+    """The players arrive in one order, and each gets what they add on arriving.
+
+    The order is by increasing label unless given. It may name players who are not in the game, so
+    one order serves all subgames.
+
+    >>> print(fixed_order(Game.from_vector([1, 0, 5], order="size"), [2, 1]))
+    1  5
+    2  0
+    """
+    require_game(game)
+    present = frozenset(game.players)
+    listed = _increasing(game) if order is None else read_players(order)
+    arrivals = [d for d in listed if d in present]
+    if absent := present.difference(arrivals):
+        first = next(d for d in game.players if d in absent)
+        raise InputError(f"the order leaves out player {first!r}")
+    payoffs = {d: game.contribution(d, frozenset(arrivals[:k])) for k, d in enumerate(arrivals)}
+    return by_definition(game, payoffs, "fixed_order")
+
+
+def leave_one_out(game: Game) -> Allocation:
+    """Everyone gets v(𝒟) − v(𝒟∖{d}): what the others lose without them.
+
+    >>> print(leave_one_out(Game.from_vector([1, 0, 5], order="size")))
+    1  5
+    2  4
+    """
+    require_game(game)
+    everyone = frozenset(game.players)
+    payoffs = {d: game.contribution(d, everyone - {d}) for d in game.players}
+    return by_definition(game, payoffs, "leave_one_out")
+
+
+def by_definition(game: Game, payoffs: Mapping[Player, Number], rule: str) -> Allocation:
+    """The payoffs in the players' order, as the result of a rule that has only one method."""
+    ordered = {d: payoffs[d] for d in game.players}
+    return Allocation(ordered, base_value=game(EMPTY), rule=rule, method="definition")
+
+
+def _gain(game: Game) -> Number:
+    return difference(game(frozenset(game.players)), game(EMPTY))
+
+
+def _shared(amount: Number, players: Iterable[Player]) -> dict[Player, Number]:
+    among = list(players)
+    return dict.fromkeys(among, combine([(Fraction(1, len(among)), amount)])) if among else {}
+
+
+def _increasing(game: Game) -> list[Player]:
+    labels: list[Any] = list(game.players)
+    try:
+        return sorted(labels)
+    except TypeError:
+        raise UndefinedError("these labels have no increasing order: give the order") from None
+
+
+def _is_null(game: Game, d: Player) -> bool:
+    symbolic = []
+    for S in coalitions([player for player in game.players if player != d]):
+        added = game.contribution(d, S)
+        if is_sympy(added):
+            symbolic.append(added)
+        elif added != 0:
+            return False
+    if all(is_zero(added) for added in symbolic):
+        return True
+    import sympy
+
+    if find_values([sympy.Eq(to_sympy(added), 0) for added in symbolic]).holds is False:
+        return False
+    raise UndefinedError(f"whether player {d!r} is null depends on the symbols: give them values")
