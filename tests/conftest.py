@@ -17,17 +17,6 @@ settings.load_profile("seeded")
 SHARED_CASES = Path(__file__).parents[2] / "shared" / "cases"
 
 
-def pytest_addoption(parser):
-    parser.addoption("--slow", action="store_true", help="also run the tests marked slow")
-
-
-def pytest_collection_modifyitems(config, items):
-    if not config.getoption("--slow"):
-        for item in items:
-            if item.get_closest_marker("slow"):
-                item.add_marker(pytest.mark.skip(reason="slow: run with --slow"))
-
-
 @pytest.fixture(scope="session")
 def shared_cases():
     """Reads a file of reference cases that lies beside the checkout, or skips the test."""

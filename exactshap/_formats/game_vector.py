@@ -12,6 +12,7 @@ from exactshap._errors import InputError
 from exactshap._formats.cells import is_numeral
 from exactshap._formats.vector_text import inside_brackets, read_list, split_list
 from exactshap._numbers.kinds import Number
+from exactshap._numbers.names import GREEK
 from exactshap._numbers.printing import as_text
 
 _TITLE = re.compile(r"\s*#|[\"\s]*[^\W\d]{3}[^][()=+*/^]*$|.*[^\W\d]{3} +[^\W\d]{2}")
@@ -20,7 +21,9 @@ _TITLE = re.compile(r"\s*#|[\"\s]*[^\W\d]{3}[^][()=+*/^]*$|.*[^\W\d]{3} +[^\W\d]
 def vector_in(text: str, order: Order | None) -> str | None:
     """The text below any title, if it is a vector and not a table of coalitions."""
     lines = [line for line in text.splitlines() if line.strip(' \t,;"')]
-    start = next((i for i, line in enumerate(lines) if not _TITLE.match(line)), 0)
+    start = next((i for i, line in enumerate(lines) if not _is_title(line)), 0)
+    if not order and all(map(_is_title, lines)):
+        return None
     body = "\n".join(lines[start:])
     if inside_brackets(body) is not None:
         return body
@@ -49,6 +52,10 @@ def read_vector(text: str, order: Order | None, players: Players | None) -> Game
             f"  size    {_as_read(worths, len(game.players), 'size')}"
         )
     return game
+
+
+def _is_title(line: str) -> bool:
+    return bool(_TITLE.match(line)) and line.strip() not in GREEK
 
 
 def _width(line: str) -> int:
