@@ -22,7 +22,17 @@ from exactshap._numbers.names import GREEK, is_reserved
 Match = re.Match[str]
 
 _ENDS_OPERAND = {"NUMBER", "VALUE", "PI", "CLOSE", "BANG", "PERCENT", "INFINITY", "DOMAIN", "KIND"}
-_TAKES_SEVERAL = {"max", "min", "binomial", "mod", "root", "fraction", "sum", "product"}
+_TAKES_SEVERAL = {
+    "max",
+    "min",
+    "binomial",
+    "mod",
+    "root",
+    "fraction",
+    "sum",
+    "product",
+    "piecewise",
+}
 _BRACKET_AHEAD = re.compile(rf"{LAYOUT}*(?:[(\[{{]|\\\{{)")
 _OPERAND_AHEAD = re.compile(
     rf"(?:{LAYOUT}|\n)*(?:[\w(.¼-¾⅐-⅞'\"]|\\(?!end|right|approx|cdot|times)[A-Za-z]|-\S)"
@@ -72,6 +82,8 @@ class Scanner:
         if self.scope.label and self.at_entry():
             label = self.scope.label(self.text, self.position)
             if label:
+                if self.last == "AND":
+                    self.tokens[-1].type = "_SEPARATOR"
                 self.emit("LABEL", label.text, label)
                 return label.end
         for pattern, rule in _RULES:

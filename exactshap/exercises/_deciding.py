@@ -1,0 +1,182 @@
+"""The verdict on what was read. It rests on a proof or on an exact witness, or is "undecided"."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from fractions import Fraction
+
+from exactshap._numbers.decide import decide, decide_condition, find_values
+from exactshap._numbers.grammar.scope import ReadError
+from exactshap._numbers.kinds import Expr, Number, symbols_in
+from exactshap._numbers.printing import as_text
+from exactshap.exercises._key import Key
+from exactshap.exercises._mark import Verdict, Witness
+from exactshap.exercises._reading import Chain, Link
+from exactshap.exercises._rounding import rounded_places
+
+Point = Mapping[Expr, Number]
+
+
+@dataclass(frozen=True)
+class Finding:
+    """The verdict on one entry."""
+
+    verdict: Verdict
+    witness: Witness | None = None
+    places: int | None = None
+    remark: str = ""
+
+
+def main_link(chain: Chain, key: Key) -> Link | None:
+    """The side of a chain that every other side equals, or rounds. None if that is undecided."""
+    if len(chain) == 1:
+        return chain[0]
+    undecided, culprit = False, None
+    for link in chain:
+        agreements = [(other, _agrees(other, link, key)) for other in chain if other is not link]
+        if all(agrees for _, agrees in agreements):
+            return link
+        disagreeing = [other for other, agrees in agreements if agrees is False]
+        undecided |= not disagreeing
+        culprit = culprit or next(iter(disagreeing), None)
+    if undecided or culprit is None:
+        return None
+    sides = " = ".join(as_text(link.value)[:60] for link in chain[:6])
+    raise ReadError(f"the sides of the chain disagree: they read as {sides}", culprit.position)
+
+
+def _agrees(link: Link, main: Link, key: Key) -> bool | None:
+    holds = _equal(link.value, main.value, key)
+    return True if holds is False and rounded_places(link, main.value) is not None else holds
+
+
+def _equal(left: Number, right: Number, key: Key) -> bool | None:
+    return True if left == right else decide(left, "==", right, assume=key.assumptions).holds
+
+
+def compare_numbers(link: Link, expected: Number, key: Key) -> Finding:
+    """Whether a number equals the expected one, for all values that the assumptions allow."""
+    if link.value == expected:
+        return _where_defined(link, expected, key)
+    decision = decide(link.value, "==", expected, assume=key.assumptions)
+    if decision.holds:
+        return _where_defined(link, expected, key)
+    if decision.holds is None:
+        return Finding("undecided", remark=decision.reason)
+    if (places := rounded_places(link, expected)) is not None:
+        return Finding("rounded", places=places)
+    if isinstance(link.value, Fraction) and isinstance(expected, Fraction):
+        return Finding("incorrect", Witness((), link.value, expected))
+    return _wrong_at(decision.witness or {}, link, expected)
+
+
+def _where_defined(link: Link, expected: Number, key: Key) -> Finding:
+    """The verdict on an answer that is right wherever it is defined.
+
+    A factor that cancels, as in (a² − b²)/(a − b), leaves the same rational function, so it earns
+    only a remark. An answer with no value on a whole range, such as √a² for a, is another function.
+    """
+    needs = [need for need in link.needs if need not in key.needs]
+    if not needs:
+        return Finding("correct")
+    domain, holes = (*key.assumptions, *key.needs), []
+    is_ever_defined = find_values([*domain, *needs]).holds
+    for need in needs:
+        decision = decide_condition(need, assume=domain)
+        if decision.holds:
+            continue
+        if is_ever_defined and _excludes_little(need):
+            point = _completed(decision.witness or {}, link, expected)
+            if decision.holds is False and _value_at(expected, point) is not None:
+                holes.append(f"{as_text(need.lhs)} = 0")
+        elif decision.holds is False:
+            return _wrong_at(decision.witness or {}, link, expected)
+        else:
+            return Finding("undecided", remark=f"it is right only where {as_text(need)}")
+    remark = f"As typed, it divides by zero where {' or '.join(holes)}." if holes else ""
+    return Finding("correct", remark=remark)
+
+
+def _excludes_little(need: Expr) -> bool:
+    """Whether this only rules out the zeros of a function that has no flat piece."""
+    import sympy
+
+    if not isinstance(need, sympy.Ne):
+        return False
+    smooth = (sympy.factorial, sympy.binomial, sympy.gamma, sympy.exp)
+    has_root = any(not p.exp.is_Integer and not p.base.is_number for p in need.atoms(sympy.Pow))
+    return not has_root and all(
+        isinstance(f, smooth) or f.is_number for f in need.atoms(sympy.Function)
+    )
+
+
+def compare_conditions(link: Link, expected: Expr, key: Key) -> Finding:
+    """Whether two conditions hold for the same values. Neither holds where it is undefined."""
+    import sympy
+
+    typed = link.value
+    if typed == expected and set(link.needs) == set(key.needs):
+        return Finding("correct")
+    differences = [
+        [typed, sympy.Not(expected)],
+        [expected, sympy.Not(typed)],
+        *([expected, sympy.Not(need)] for need in link.needs),
+        *([typed, sympy.Not(need)] for need in key.needs),
+    ]
+    finding = Finding("correct")
+    for conditions in differences:
+        found = find_values([*key.assumptions, *conditions])
+        if found.holds:
+            point = _completed(found.witness or {}, link, expected)
+            yours, right = (
+                _holds_at(typed, link.needs, point),
+                _holds_at(expected, key.needs, point),
+            )
+            if {yours, right} == {True, False}:
+                return Finding("incorrect", Witness(tuple(point.items()), yours, right))
+        if found.holds is not False:
+            finding = Finding("undecided", remark=found.reason or "it is not defined everywhere")
+    return finding
+
+
+def _holds_at(condition: Expr, needs: tuple[Expr, ...], point: Point) -> bool | None:
+    """None if that is unknown, or if it holds only once a division by zero is overlooked."""
+    from exactshap._numbers.reasoning.values import Undefined, Unknown, truth_at
+
+    try:
+        holds = truth_at(condition, point)
+        return None if holds and not all(truth_at(need, point) for need in needs) else holds
+    except Undefined:
+        return False
+    except Unknown:
+        return None
+
+
+def _wrong_at(point: Point, link: Link, expected: Number) -> Finding:
+    point = _completed(point, link, expected)
+    right = _value_at(expected, point)
+    if right is None:
+        return Finding("undecided", remark="it may not be defined wherever the right answer is")
+    is_defined = all(_holds_at(need, (), point) for need in link.needs)
+    yours = _value_at(link.value, point) if is_defined else None
+    return Finding("incorrect", Witness(tuple(point.items()), yours, right))
+
+
+def _completed(point: Point, link: Link, expected: Number) -> Point:
+    """The point, with a value too for each symbol that played no part in finding it."""
+    from exactshap._numbers.reasoning.points import simple_values
+
+    symbols = symbols_in(link.value, expected, *link.needs, *point)
+    return {x: point[x] if x in point else (*simple_values(x), Fraction(0))[0] for x in symbols}
+
+
+def _value_at(number: Number, point: Point) -> Number | None:
+    if isinstance(number, Fraction):
+        return number
+    from exactshap._numbers.reasoning.values import NoValue, value_at
+
+    try:
+        return value_at(number, point)
+    except NoValue:
+        return None

@@ -1,0 +1,134 @@
+"""The names that people put before a value: `φ₁ =`, `Sh_A(v) =`, `Player 2:`, `'A':`, `x =`."""
+
+from __future__ import annotations
+
+import re
+
+from exactshap._numbers.grammar.coalitions import player_named
+from exactshap._numbers.grammar.scope import Label, ReadError
+from exactshap._numbers.grammar.spellings import LAYOUT, TEXT, loose_name, splittings, standard_name
+from exactshap._numbers.grammar.words import Vocabulary
+from exactshap._numbers.names import function_named
+from exactshap.exercises._key import Key
+
+_ABOUT = r"≈|~=?|\\approx|\\simeq?|\\sim"
+_POINTS = r":=?|->|=>|→|↦|\\(?:to|mapsto|rightarrow)(?![a-z])"
+_VERBS = r"(?<= )(?:is|are|gets?|receives?|pays?|equals)\b"
+_LABEL = re.compile(
+    rf"(?P<body>(?:\\[;:]|[^=:≈~;\n<>→↦]){{0,120}}?)(?:(?P<about>{_ABOUT})|(?P<points>{_POINTS})|==?|{_VERBS})"
+)
+_ROLE = r"(?i:players?|agent|feature|party|voter|spieler|joueur|jugador)"
+_FILLER = re.compile(
+    r"(?i)\b(?:the|my|final|exact|so|thus|hence|therefore|shapley|shap|shubik|banzhaf|values?|index"
+    r"|answer|ans|result|solution|payoffs?|share|vector|allocation|weight|attribution|marginal"
+    r"|contribution|of|for|to)\b(?![_(])-?|'s\b|[∴⇒]"
+)
+_INDEXED = re.compile(
+    r"(?P<head>[^\W\d_]+)(?:\^\w+)?(?:_(?P<low>[^()\[\]^+*/,-]+)| ?(?P<digits>\d+)| (?P<word>\w+))?"
+    r"(?:\^[\w*]+|\*)? ?(?:[(\[](?P<arguments>[^()]*)[)\]])?(?:[(\[](?P<more>[^()]*)[)\]])?"
+)
+_OPENER = re.compile(
+    r"(?i) *(?:if and only if|iff?|(?:exactly )?when(?:ever)?|for(?: all)?|answer:) "
+)
+_GENERAL_INDEX = {"i", "j", "d", "k", "S", "s", "v", "N", "Sh", "sh"}
+
+
+class Labels:
+    """Tells a label from the first link of a chain, by the names that the exercise uses."""
+
+    def __init__(self, key: Key) -> None:
+        self.key = key
+        self.players = key.scope.players or ()
+        self.words = Vocabulary(key.scope, [])
+
+    def __call__(self, text: str, position: int) -> Label | None:
+        if self.key.shape == "condition":
+            opener = _OPENER.match(text) if position == 0 else None
+            return Label(opener[0], opener.end()) if opener else None
+        if not (match := _LABEL.match(text, position)):
+            return None
+        body, end = match["body"], match.end()
+        unclosed = body.count("{") - body.count("}")
+        if unclosed == 1 and re.match(TEXT, body) and (brace := re.match(" *}", text[end:])):
+            unclosed, end = 0, end + brace.end()  # \text{Player 1:}
+        if unclosed or (match["about"] == "~" and "\\" in text):
+            return None
+        players = self.named(_cleaned(body), points=bool(match["points"]))
+        if players is None:
+            return None
+        return Label(text[position:end], end, players, approximate=bool(match["about"]))
+
+    def named(self, body: str, *, points: bool) -> tuple[str, ...] | None:
+        """The players that a label names, if any. None if it is no label."""
+        if (one := self.named_by_one(body, points=points)) is not None:
+            return one
+        inner = body[1:-1] if body[0] + body[-1] in ("()", "[]") else body
+        pieces = re.split(r",(?![^(]*\))| and ", inner)
+        several = [self.named_by_one(piece.strip(), points=False) for piece in pieces]
+        if (
+            len(pieces) < 2
+            or not all(several)
+            or any(self.is_mathematics(p.strip()) for p in pieces)
+        ):
+            return None
+        return tuple(players[0] for players in several if players)
+
+    def named_by_one(self, body: str, *, points: bool) -> tuple[str, ...] | None:
+        if player := self.player(body):
+            is_vector = self.key.shape == "vector"
+            if body[0].isdecimal():  # 1 = 2/2 is a chain, and 1:3 alone a ratio
+                return (player,) if points and is_vector else None
+            return (player,) if points or is_vector or not self.is_mathematics(body) else None
+        if self.is_mathematics(body):
+            return None
+        rest = _FILLER.sub("", body).strip()
+        if role := re.fullmatch(rf"{_ROLE}[ _]*(.+)", rest):
+            return self.indexed(role[1])
+        if not rest or (rest != body and self.player(rest)):
+            return self.indexed(rest) if rest else ()
+        match = _INDEXED.fullmatch(rest)
+        if not match or self.is_mathematics(match["head"], match["arguments"]):
+            return None
+        if match["word"] and not self.player(match["word"]):
+            return None
+        if index := match["low"] or match["digits"] or match["word"]:
+            is_weight = match["head"] in ("w", "omega") and self.key.shape == "number"
+            return () if is_weight else self.indexed(index.strip())
+        arguments = re.split("[,;]", f"{match['arguments'] or ''},{match['more'] or ''}")
+        players = [
+            self.player(each.strip()) for each in arguments if each.strip() not in ("v", "N")
+        ]
+        found = tuple(filter(None, players))
+        return found if len(found) == 1 and match["head"] not in ("v", "w") else ()
+
+    def indexed(self, index: str) -> tuple[str, ...]:
+        if player := self.player(index):
+            return (player,)
+        if index in _GENERAL_INDEX or (self.key.shape == "number" and self.key.asked is None):
+            return ()
+        if not self.players:
+            return (index,)
+        raise ReadError(f"'{index}' names no player: the players are {', '.join(self.players)}")
+
+    def player(self, name: str) -> str | None:
+        return player_named(name, self.players) if name else None
+
+    def is_mathematics(self, word: str, arguments: str | None = None) -> bool:
+        """Whether this has a value of its own, so that what follows has to equal it."""
+        if arguments is not None:
+            is_binomial = word == "C" and "|" not in arguments and "," in arguments
+            is_worth = word in ("v", "V") or (
+                word in ("C", "c") and re.search(r"\||mid", arguments)
+            )
+            if function_named(word) or is_binomial or (is_worth and self.key.scope.worth):
+                return True
+        return word == "pi" or bool(
+            word and splittings(loose_name(word), lambda piece: bool(self.words.known(piece)))
+        )
+
+
+def _cleaned(body: str) -> str:
+    r"""`\varphi_{\text{A}}\left(v\right)` as `phi_A(v)`."""
+    body = re.sub(rf"{LAYOUT}|&|\\hat", lambda match: " " * (match[0] in (" ", "\\ ")), body)
+    body = re.sub(r"(?<!\w)['\"]|['\"](?!\w)", "", body)
+    return " ".join(map(standard_name, body.split()))

@@ -1,0 +1,242 @@
+"""From what was typed to an answer of the shape that the question asks for.
+
+Nothing here looks at the expected value: how an answer is read never depends on which reading
+would be right.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from typing import Any
+
+from exactshap._numbers.arithmetic import tidy
+from exactshap._numbers.grammar import placing_errors, read
+from exactshap._numbers.grammar.parts import Part
+from exactshap._numbers.grammar.scope import Label, ReadError
+from exactshap._numbers.grammar.spellings import plain
+from exactshap._numbers.kinds import Expr, Number, symbols_in
+from exactshap.exercises._key import Key
+from exactshap.exercises._labels import Labels
+
+_COMMA_IN_DIGITS = re.compile(r"[0-9],[0-9]")
+_PLAIN_NUMBER = r"[-+]?(?:[0-9]*[.,/]?[0-9]+(?:e-?[0-9]+)?%?|[0-9]+\.|[¼-¾⅐-⅞])"
+_SPACED_LIST = re.compile(
+    rf"((?:[^=:]*[=:])? *[(\[{{]? *)({_PLAIN_NUMBER}(?: +{_PLAIN_NUMBER})+)( *[)\]}}]? *)"
+)
+
+
+@dataclass(frozen=True)
+class Link:
+    """One side of a chain such as 4/6 = 2/3 ≈ 0.67. For a vector, one entry of a side."""
+
+    value: Number
+    position: int
+    needs: tuple[Expr, ...]
+    decimals: Mapping[Fraction, int]
+    """The decimals that it was typed with, and the number of places of each."""
+
+
+Chain = list[Link]
+
+
+def read_answer(typed: str, key: Key) -> list[Chain]:
+    """A chain for each entry of the key."""
+    with placing_errors(typed):
+        text = _trimmed(typed, key)
+        # Between entries that are parted in another way, a comma can only be a decimal mark.
+        if key.shape == "number" or (key.shape == "vector" and re.search(r"(?<!\\);", text)):
+            return _read(text, key, "unsure")
+        try:
+            return _read(text, key, "separate")
+        except ReadError as error:
+            if not _COMMA_IN_DIGITS.search(text):
+                raise
+            try:  # at most one of the two readings has the right number of entries
+                return _read(text, key, "unsure")
+            except ReadError:
+                raise error from None
+
+
+def _trimmed(typed: str, key: Key) -> str:
+    """The text with the same characters in the same places, but for its outer punctuation."""
+    if len(typed) > (limit := key.length_limit(len(typed))):
+        raise ReadError(f"the answer has {len(typed):,} characters, and the limit is {limit:,}")
+    if plain(typed).strip(" \n$") in ("", "-"):
+        raise ReadError("the answer is blank")
+    text = re.sub(r"(?<![.t])\.(?=[\s$]*\Z)", " ", typed)
+    if key.shape == "number" and re.fullmatch(r"\s*[(\[{][0-9]+,[0-9]+[)\]}]\s*", text):
+        raise ReadError("this could be a pair or a decimal: one number is wanted", 0)
+    if key.shape == "vector":
+        text = re.sub(r"(?s)\A([^<>]*)<([^<>]*,[^<>]*)>(\s*)\Z", r"\1⟨\2⟩\3", text)
+        if spaced := _SPACED_LIST.fullmatch(plain(text).replace("\n", " ")):
+            text = spaced[1] + re.sub(r"(?<! ) ", ";", spaced[2]) + spaced[3]
+    return text
+
+
+def _read(text: str, key: Key, commas: Any) -> list[Chain]:
+    part = read(text, replace(key.scope, commas=commas, label=Labels(key)))
+    if key.shape == "condition":
+        chains = [[Link(_condition(part, key), 0, part.needs, {})]]
+    elif key.shape == "vector":
+        chains = _vector(part, key, approximate=False)
+    else:
+        labels, body = _unlabelled(part)
+        named = [player for label in labels for player in label.players]
+        if key.asked is not None and named and key.asked not in named:
+            raise ReadError(f"this names player {named[0]}, and the question player {key.asked}", 0)
+        chains = [_chain(body, approximate=any(label.approximate for label in labels))]
+    _refuse_loose_indices(part, chains, key)
+    return chains
+
+
+def _refuse_loose_indices(part: Part, chains: list[Chain], key: Key) -> None:
+    """The index of a sum is in scope everywhere while scanning, and has a meaning only inside."""
+    typed = {leaf.typed for leaf in part.leaves() if leaf.kind == "VALUE"}
+    for symbol in symbols_in(*(link.value for chain in chains for link in chain)):
+        if (
+            symbol.name in typed
+            and symbol.name.isidentifier()
+            and symbol.name not in key.scope.symbols
+        ):
+            raise ReadError(f"'{symbol.name}' has no meaning outside its sum")
+
+
+def _condition(part: Part, key: Key) -> Expr:
+    from exactshap._numbers.grammar.conditions import condition_of, membership
+
+    entries = [_unlabelled(entry)[1] if entry.kind == "labelled" else entry for entry in part.parts]
+    only = entries[0]
+    is_interval = only.kind == "group" and (only.value is None or isinstance(only.value, tuple))
+    is_set = only.kind == "union" or (
+        is_interval
+        and all(
+            e.value is not None or "INFINITY" in [leaf.kind for leaf in e.leaves()[:2]]
+            for e in only.entries()
+        )
+    )
+    if len(entries) == 1 and is_set and len(symbols := symbols_in(*key.entries)) == 1:
+        return membership(symbols[0], only)
+    return condition_of(replace(part, parts=tuple(entries)))
+
+
+def _unlabelled(part: Part) -> tuple[list[Label], Part]:
+    labels: list[Label] = []
+    while (part := part.bare()).kind == "labelled":
+        labels += [each.meaning for each in part.parts[:-1]]
+        part = part.parts[-1]
+    return labels, part
+
+
+def _sides(part: Part, approximate: bool) -> list[tuple[Part, bool]]:
+    """The sides of a chain, and for each whether it was given as an approximation."""
+    if part.kind != "chain":
+        return [(part, approximate)]
+    for relation in part.parts[1::2]:
+        if relation.meaning not in ("=", "≈"):
+            raise ReadError("a value is wanted, not an inequality", relation.position)
+    abouts = [approximate, *(relation.meaning == "≈" for relation in part.parts[1::2])]
+    return list(zip(part.parts[::2], abouts, strict=True))
+
+
+def _chain(part: Part, *, approximate: bool) -> Chain:
+    return [_link(side.number(), side, about) for side, about in _sides(part, approximate)]
+
+
+def _link(value: Number, part: Part, approximate: bool) -> Link:
+    leaves = part.leaves()
+    _refuse_gloss(leaves)
+    numerals = [leaf.meaning for leaf in leaves if leaf.kind == "NUMBER"]
+    decimals: dict[Fraction, int] = {}
+    for numeral in numerals:
+        is_rounded_integer = approximate and numeral.is_integer and len(numerals) == 1
+        if (places := 0 if is_rounded_integer else numeral.places) is not None:
+            decimals[numeral.value] = max(places, decimals.get(numeral.value, 0))
+    return Link(tidy(value), part.position, part.needs, decimals)
+
+
+def _refuse_gloss(leaves: Sequence[Part]) -> None:
+    """`1/3 (0.33)` gives one number twice, although it has the form of a product."""
+    kinds = [leaf.kind for leaf in leaves if leaf.kind != "SIGN"]
+    if kinds == ["NUMBER", "SLASH", "NUMBER", "OPEN", "NUMBER", "CLOSE"]:
+        above, below, gloss = (leaf.meaning for leaf in leaves if leaf.kind == "NUMBER")
+        if gloss.places and abs(above.value / below.value - gloss.value) * 10**gloss.places < 1:
+            raise ReadError(
+                "this could be a product or one number twice: use '*' or '≈'", leaves[-2].position
+            )
+
+
+def _vector(part: Part, key: Key, *, approximate: bool) -> list[Chain]:
+    """A chain for each player, from a list, a multiple of one, or a chain of these."""
+    labels, body = _unlabelled(part)
+    approximate |= any(label.approximate for label in labels)
+    named = [player for label in labels for player in label.players]
+    sides = _sides(body, approximate)
+    if not _is_list(sides[0][0]):
+        return _by_player([part], key, approximate)
+    columns: list[Chain] = [[] for _ in key.entries]
+    for side, about in sides:
+        side = side.bare()
+        if side.kind in ("text", "group", "both") and _is_list(side):
+            chains = _by_player(_entries(side), key, about)
+        elif isinstance(side.value, tuple):
+            chains = [[_link(value, side, about)] for value in side.value]
+            _require_count(len(chains), key, side.position)
+        else:
+            raise ReadError("a list is set equal to something that is not one", side.position)
+        for column, chain in zip(columns, chains, strict=True):
+            column += chain
+    if not named:
+        return columns
+    if sorted(named) != sorted(key.scope.players or ()):  # (φ₃, φ₁, φ₂) = (...)
+        raise ReadError("the label of a list must name every player once, or none", part.position)
+    return [columns[named.index(player)] for player in key.scope.players or ()]
+
+
+def _is_list(part: Part) -> bool:
+    part = part.bare()
+    if isinstance(part.value, tuple) or part.kind == "both":
+        return True
+    is_matched = part.kind != "group" or part.parts[0].meaning == part.parts[-1].meaning
+    return part.value is None and len(part.entries()) > 1 and is_matched
+
+
+def _entries(part: Part) -> list[Part]:
+    """The entries of `a, b, c` or of `a, b and c`."""
+    return [
+        each
+        for entry in part.entries()
+        for each in (entry.parts[::2] if entry.kind == "both" else [entry])
+    ]
+
+
+def _by_player(entries: list[Part], key: Key, approximate: bool) -> list[Chain]:
+    """The chains of entries that all name their players, or that are in the players' order."""
+    listed: list[Chain] = []
+    named: dict[str, Chain] = {}
+    for entry in entries:
+        labels, body = _unlabelled(entry)
+        chain = _chain(body, approximate=approximate or any(each.approximate for each in labels))
+        players = dict.fromkeys(player for label in labels for player in label.players)
+        if twice := [player for player in players if player in named]:
+            raise ReadError(f"player {twice[0]} is given two values", entry.position)
+        named |= dict.fromkeys(players, chain)
+        if not players:
+            listed.append(chain)
+        if named and listed:
+            raise ReadError("name the player of every entry, or of none", entry.position)
+    if not named:
+        _require_count(len(listed), key, entries[0].position)
+        return listed
+    if missing := [player for player in key.scope.players or () if player not in named]:
+        raise ReadError(f"player {missing[0]} is given no value", entries[-1].position)
+    return [named[player] for player in key.scope.players or ()]
+
+
+def _require_count(count: int, key: Key, position: int) -> None:
+    if count != len(key.entries):
+        hint = ": with decimal commas, put ';' between entries" * (count > len(key.entries))
+        entries = "is 1 entry" if count == 1 else f"are {count} entries"
+        raise ReadError(f"there {entries} for {len(key.entries)} players{hint}", position)
