@@ -9,6 +9,7 @@ from decimal import Decimal
 from exactshap._errors import InputError
 from exactshap._numbers.coerce import to_number
 from exactshap._numbers.kinds import Number
+from exactshap._numbers.names import FUNCTIONS, GREEK
 
 _NUMERAL = re.compile(r"[+-]?[.,]?[0-9][0-9.,]*([eE][+-]?[0-9]{1,9})?")
 _FRACTION = re.compile(r"[+-]?[0-9]+ ?/ ?[0-9]+")
@@ -27,6 +28,8 @@ _DATE = re.compile(
     re.IGNORECASE,
 )
 _NO_VALUE = re.compile(r"|[-–—?]|n/?a|nan|null|none|[+-]?inf(inity)?|#.*", re.IGNORECASE)
+_WITH_WORD = re.compile(r"([^\W\d]{2,})\.?\s+[0-9.,]+|[+-]?[0-9.,]+\s+([^\W\d]{2,})")
+_MATH = {*GREEK, *FUNCTIONS, "pi"}
 _TRUTH = {"true": "1", "false": "0"}
 
 
@@ -55,6 +58,10 @@ class CellReader:
             )
         if bare.startswith("(") and bare.endswith(")") and _NUMERAL.fullmatch(_bare(bare[1:-1])):
             raise InputError(f"{cell!r} may be a negative amount: write a sign, not brackets")
+        if (found := _WITH_WORD.fullmatch(bare)) and (word := found[1] or found[2]) not in _MATH:
+            raise InputError(
+                f"{cell!r} has a word in it: drop it, or write * if {word} is a symbol"
+            )
         if marks := _marks_that_fit(bare):
             mark = marks[0] if len(marks) == 1 else self._settle(bare)
             digits = bare.replace("," if mark == "." else ".", "").replace(mark, ".")

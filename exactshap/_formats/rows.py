@@ -24,7 +24,7 @@ class Row(NamedTuple):
 
 
 class Grid(NamedTuple):
-    """The rows that are not empty, without the empty columns on either side. Cells are trimmed."""
+    """The rows and columns that are not empty. Cells are trimmed."""
 
     rows: list[Row]
     delimiter: str
@@ -48,8 +48,8 @@ def split_rows(text: str) -> Grid:
     delimiter = hint[1] if hint else _delimiter_of(text)
     rows = list(_rows(text[hint.end() if hint else 0 :], delimiter, strict=True))
     used = {column for row in rows for column, cell in enumerate(row.cells) if cell}
-    first, last = min(used, default=0), max(used, default=0)
-    return Grid([Row(row.line, row.cells[first : last + 1]) for row in rows], delimiter)
+    kept = ([cell for column, cell in enumerate(row.cells) if column in used] for row in rows)
+    return Grid([Row(row.line, cells) for row, cells in zip(rows, kept, strict=True)], delimiter)
 
 
 def _rows(text: str, delimiter: str, *, strict: bool) -> Iterator[Row]:
