@@ -15,7 +15,17 @@ from exactshap._errors import InputError
 from exactshap._numbers.decision import RELATIONS, Condition, Decision
 from exactshap._numbers.kinds import Number, is_sympy
 
-__all__ = ["RELATIONS", "Decision", "decide", "decide_condition", "find_values", "is_zero", "sign"]
+__all__ = [
+    "RELATIONS",
+    "Decision",
+    "decide",
+    "decide_condition",
+    "essential",
+    "find_values",
+    "is_zero",
+    "listed",
+    "sign",
+]
 
 Conditions = Condition | Iterable[Condition]
 
@@ -36,7 +46,7 @@ def decide(left: Number, relation: str, right: Number, *, assume: Conditions = (
     """
     if relation not in RELATIONS:
         raise InputError(f"the relation must be one of {' '.join(RELATIONS)}, not {relation!r}")
-    assumptions = _listed(assume)
+    assumptions = listed(assume)
     if isinstance(left, Fraction | int) and isinstance(right, Fraction | int) and not assumptions:
         return _by_arithmetic(RELATIONS[relation](left, right))
     from exactshap._numbers.reasoning import claims
@@ -51,7 +61,7 @@ def decide_condition(condition: Condition, *, assume: Conditions = ()) -> Decisi
     >>> decide_condition((a > 0) | (b > 0), assume=[a + b > 0]).holds
     True
     """
-    assumptions = _listed(assume)
+    assumptions = listed(assume)
     if isinstance(condition, bool) and not assumptions:
         return _by_arithmetic(condition)
     from exactshap._numbers.reasoning import claims
@@ -59,10 +69,11 @@ def decide_condition(condition: Condition, *, assume: Conditions = ()) -> Decisi
     return claims.decide_condition(condition, assumptions)
 
 
-def find_values(conditions: Conditions) -> Decision:
+def find_values(conditions: Conditions, *, defined: Iterable[Number] = ()) -> Decision:
     """Whether some values meet all the conditions: if `.holds` is True, `.witness` gives them.
 
-    False means that there are none, and None that this is not known.
+    False means that there are none, and None that this is not known. The numbers in `defined`
+    have to be defined at those values.
 
     >>> from sympy.abc import a
     >>> dict(find_values([2 * a > 3, a < 3]).witness)
@@ -72,7 +83,23 @@ def find_values(conditions: Conditions) -> Decision:
     """
     from exactshap._numbers.reasoning import claims
 
-    return claims.find_values(_listed(conditions))
+    return claims.find_values(listed(conditions), tuple(defined))
+
+
+def essential(
+    conditions: Conditions, *, assume: Conditions = (), defined: Iterable[Number] = ()
+) -> list[Condition]:
+    """The conditions, less those that are shown to follow from the ones kept and from `assume`.
+
+    The two lists are equivalent wherever the conditions and the numbers in `defined` are defined.
+
+    >>> from sympy.abc import a, b
+    >>> essential([a >= 0, a + b >= 0, b >= a])
+    [a >= 0, b >= a]
+    """
+    from exactshap._numbers.reasoning import claims
+
+    return claims.essential(listed(conditions), listed(assume), tuple(defined))
 
 
 def sign(constant: Number) -> int | None:
@@ -99,7 +126,8 @@ def is_zero(number: Number) -> bool | None:
     return decide(number, "==", 0).holds
 
 
-def _listed(conditions: Conditions | None) -> tuple[Condition, ...]:
+def listed(conditions: Conditions | None) -> tuple[Condition, ...]:
+    """One condition, several or none, as a tuple."""
     if conditions is None:
         return ()
     if is_sympy(conditions) or isinstance(conditions, str) or not isinstance(conditions, Iterable):

@@ -40,6 +40,7 @@ from exactshap._numbers.decide import (
     RELATIONS,
     decide,
     decide_condition,
+    essential,
     find_values,
     is_zero,
     sign,
@@ -272,3 +273,9 @@ def test_a_decision_is_immutable_data():
     assert copy.deepcopy(decision) == decision
     with pytest.raises(TypeError):
         decision.witness[a] = 0
+
+
+def test_only_consequences_are_dropped():
+    assert essential([a >= 0, a >= 1, a <= 5, a**2 <= 100]) == [a >= 1, a <= 5]
+    assert essential([a >= 0, b >= 0], assume=a > 3) == [b >= 0]
+    assert essential([a >= 0], defined=[sqrt(a)]) == []

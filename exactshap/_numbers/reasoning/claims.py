@@ -64,9 +64,19 @@ def decide_condition(condition: Condition, assume: Sequence[Condition]) -> Decis
     return _as_refutation(found)
 
 
-def find_values(conditions: Sequence[Condition]) -> Decision:
+def find_values(conditions: Sequence[Condition], defined: Sequence[Number]) -> Decision:
     """See `decide.find_values`."""
-    return _Search(tuple(map(_condition, conditions))).run()
+    return _Search(tuple(map(_condition, conditions)), tuple(map(_expression, defined))).run()
+
+
+def essential(
+    conditions: Sequence[Condition], assume: Sequence[Condition], defined: Sequence[Number]
+) -> list[Condition]:
+    """See `decide.essential`."""
+    from exactshap._numbers.reasoning.solver import without_consequences
+
+    partial = [each for each in map(_expression, defined) if not _is_total(each)]
+    return without_consequences(list(map(_condition, conditions)), _consistent(assume), partial)
 
 
 def sign_of_constant(constant: Number) -> int | None:

@@ -66,7 +66,7 @@ def _leaves(expression: Expr) -> Iterator[Expr]:
 def _map_leaves(expression: Expr, rewrite: Callable[[Expr], Expr]) -> Expr:
     # Never inside a leaf: the branch of a Piecewise need not be defined where the whole is.
     if not _is_arithmetic(expression):
-        return expression if expression.is_Atom else rewrite(expression)
+        return rewrite(expression) if expression.args else expression
     parts = tuple(_map_leaves(part, rewrite) for part in expression.args)
     return expression if parts == expression.args else expression.func(*parts)
 
@@ -81,7 +81,7 @@ def _in_basic_functions(leaf: Expr) -> Expr:
     def over_factorial(x: Expr) -> Expr:
         return _reciprocal_gamma(_tidied(x + 1))
 
-    x, y = (*leaf.args, None, None)[:2]
+    x, y = leaf.args[0], leaf.args[-1]
     match leaf.func:
         case sympy.factorial:
             return 1 / over_factorial(x)

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import threading
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from fractions import Fraction
-from typing import Any, NamedTuple
+from functools import wraps
+from typing import Any, NamedTuple, ParamSpec, TypeVar
 
 import sympy
 import z3
@@ -13,7 +14,7 @@ import z3
 from exactshap._numbers.arithmetic import tidy
 from exactshap._numbers.decision import Condition, Point
 from exactshap._numbers.kinds import Expr, Number
-from exactshap._numbers.reasoning.translation import Translation
+from exactshap._numbers.reasoning.translation import Formula, Translation
 
 MAX_STEPS = 2_000_000
 """z3's own measure of work. Unlike a clock, it does not depend on how busy the machine is."""
@@ -21,7 +22,24 @@ MAX_STEPS = 2_000_000
 MAX_SECONDS = 4
 """For the parts of z3 that do not count their steps."""
 
-_LOCK = threading.Lock()  # z3's default context is not safe to share between threads
+MAX_GIVE_UPS = 3
+"""After z3 has run out so often on one list of conditions, the rest are kept unexamined."""
+
+_LOCK = threading.Lock()
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+
+def _one_at_a_time(function: Callable[P, T]) -> Callable[P, T]:
+    """z3's default context is not safe to share between threads, even for freeing a formula."""
+
+    @wraps(function)
+    def locked(*args: P.args, **kwargs: P.kwargs) -> T:
+        with _LOCK:
+            return function(*args, **kwargs)
+
+    return locked
 
 
 class Outcome(NamedTuple):
@@ -31,26 +49,66 @@ class Outcome(NamedTuple):
     """Values that may meet them. Neither this nor `impossible` means that z3 gave up."""
 
 
+@_one_at_a_time
 def solve(conditions: Sequence[Condition], *, defined: Sequence[Expr] = ()) -> Outcome:
     """Look for values at which all conditions are true and all of `defined` are defined."""
-    with _LOCK:
-        exact = Translation()
-        outcome = _attempt(exact, conditions, defined)
-        if outcome == Outcome() and exact.has_integers:
-            # Polynomial arithmetic is decidable over the reals, and not over the integers.
-            outcome = _attempt(Translation(integers=False), conditions, defined)
-        del exact  # its formulas are freed while the lock is held
-        return outcome
+    exact = Translation()
+    outcome = _attempt(exact, conditions, defined)
+    if outcome == Outcome() and exact.has_integers:
+        # Polynomial arithmetic is decidable over the reals, and not over the integers.
+        outcome = _attempt(Translation(integers=False), conditions, defined)
+    return outcome
+
+
+@_one_at_a_time
+def without_consequences(
+    conditions: Sequence[Condition], assumptions: Sequence[Condition], defined: Sequence[Expr]
+) -> list[Condition]:
+    """Drop each condition that cannot be false while the assumptions and the others kept hold."""
+    translation = Translation()
+    truths = {condition: translation.truth(condition) for condition in conditions}
+    given = _formula(translation, assumptions, defined)
+    give_ups = 0
+
+    def follows(condition: Condition, others: list[Condition]) -> bool:
+        nonlocal give_ups
+        if give_ups >= MAX_GIVE_UPS:
+            return False
+        solver = _solver(given, truths[condition].false, *(truths[x].true for x in others))
+        answer = solver.check()
+        give_ups += answer == z3.unknown
+        return bool(answer == z3.unsat)
+
+    # The first pass keeps the problems small where few of many conditions matter.
+    kept: list[Condition] = []
+    for condition in truths:
+        if not follows(condition, kept):
+            kept.append(condition)
+    for condition in kept[-2::-1]:
+        if follows(condition, others := [other for other in kept if other is not condition]):
+            kept = others
+    return kept
+
+
+def _formula(
+    translation: Translation, conditions: Sequence[Condition], defined: Sequence[Expr]
+) -> Formula:
+    true = [translation.truth(condition).true for condition in conditions]
+    needs = [need for expression in defined for need in translation.term(expression).needs]
+    return z3.And([*true, *needs, *translation.facts])
+
+
+def _solver(*formulas: Formula) -> Any:
+    solver = z3.Solver()
+    solver.set(rlimit=MAX_STEPS, timeout=1000 * MAX_SECONDS)
+    solver.add(*formulas)
+    return solver
 
 
 def _attempt(
     translation: Translation, conditions: Sequence[Condition], defined: Sequence[Expr]
 ) -> Outcome:
-    solver = z3.Solver()
-    solver.set(rlimit=MAX_STEPS, timeout=1000 * MAX_SECONDS)
-    solver.add(*(translation.truth(condition).true for condition in conditions))
-    solver.add(*(need for expression in defined for need in translation.term(expression).needs))
-    solver.add(*translation.facts)
+    solver = _solver(_formula(translation, conditions, defined))
     answer = solver.check()
     if answer != z3.sat:
         return Outcome(impossible=answer == z3.unsat)

@@ -141,7 +141,7 @@ class Translation:
         return whole
 
     def _power(self, power: Expr, base: Formula, exponent: Formula) -> Term:
-        if not power.exp.is_Rational or max(abs(power.exp.p), power.exp.q) > MAX_DEGREE:
+        if not power.exp.is_Rational or _degree(power) > MAX_DEGREE:
             x = self._unknown(power)
             self.facts.append(z3.Implies(base > 0, x > 0))
             self.facts.append(z3.Implies(z3.And(base >= 1, exponent >= 0), x >= 1))
@@ -160,7 +160,7 @@ class Translation:
 
     def _exact(self, expression: Expr, values: list[Formula]) -> Term | None:
         """The operations that z3 can express."""
-        x, y = (*values, None)[:2]
+        x, y = values[0], values[-1]
         match expression.func:
             case sympy.Add:
                 return Term(z3.Sum(values))
@@ -188,12 +188,12 @@ class Translation:
 
     def _bounded(self, expression: Expr, values: list[Formula]) -> Term:
         """The functions of which z3 is told some bounds."""
-        f, (x, y) = self._unknown(expression), (*values, None)[:2]
+        f, x, y = self._unknown(expression), values[0], values[-1]
         match expression.func:
             case sympy.exp:
                 self.facts += [f > 0, f >= 1 + x, z3.Implies(x <= 0, f <= 1)]
                 self.facts.append(z3.Implies(x < 0, f < 1))
-            case sympy.log if y is None:
+            case sympy.log if len(values) == 1:
                 return Term(f, (x > 0, f <= x - 1, (f > 0) == (x > 1), (f < 0) == (x < 1)))
             case sympy.sin | sympy.cos:
                 self.facts += [f >= -1, f <= 1]
@@ -214,6 +214,17 @@ _TRANSLATED = {
     *(sympy.exp, sympy.log, sympy.sin, sympy.cos, sympy.tanh, sympy.erf),
     *(sympy.gamma, sympy.factorial, sympy.binomial),
 }
+
+
+def _degree(expression: Expr) -> int:
+    """A bound on the degree of the polynomials that z3 would meet. Nested powers multiply."""
+    if expression.is_Pow and expression.exp.is_Rational:
+        exponent = expression.exp
+        return int(max(abs(exponent.p), exponent.q)) * max(1, _degree(expression.base))
+    degrees = [_degree(part) for part in expression.args]
+    if expression.is_Mul:
+        return sum(degrees)
+    return max(degrees, default=int(not expression.is_Rational))
 
 
 def _number(value: Fraction) -> Formula:

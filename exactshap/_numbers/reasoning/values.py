@@ -267,7 +267,7 @@ _SMOOTH = {
     *(sympy.sin, sympy.cos, sympy.atan, sympy.sinh, sympy.cosh, sympy.tanh),
 }
 
-_OPERATIONS: dict[Any, Callable[..., Number]] = {
+_OPERATIONS: dict[Any, Any] = {
     sympy.Add: lambda *terms: total(terms),
     sympy.Mul: _product,
     sympy.Pow: _power,
