@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from exactshap._base.dividends import Dividends, dividends_of
 from exactshap._base.generic import generic_worth
@@ -34,12 +34,16 @@ from exactshap._numbers.coerce import Floats, NumberReader
 from exactshap._numbers.kinds import Number
 from exactshap._numbers.substitute import Substitution
 
+if TYPE_CHECKING:
+    from concurrent.futures import Executor
+
 
 class Game:
     """Players 𝒟 and a worth v(S) for each coalition S. v(∅) need not be 0.
 
     `players` is a list of labels, or a number D for 1, …, D. `worth` takes a frozenset. It is
-    called only when a worth is needed, and once for each coalition.
+    called only when a worth is needed, and once for each coalition. With an `executor`, a rule
+    that needs all the worths asks for them there, in batches.
 
     >>> v = Game(3, lambda S: len(S) ** 2)
     >>> v({1, 2})
@@ -51,7 +55,12 @@ class Game:
     __array_ufunc__ = None  # so that a NumPy scalar times a game comes to __rmul__
 
     def __init__(
-        self, players: PlayersLike, worth: Callable[[Coalition], object], *, floats: Floats = None
+        self,
+        players: PlayersLike,
+        worth: Callable[[Coalition], object],
+        *,
+        floats: Floats = None,
+        executor: Executor | None = None,
     ) -> None:
         if not callable(worth):
             raise InputTypeError(
@@ -60,7 +69,9 @@ class Game:
             )
         self._players = read_players(players)
         self._known = dict.fromkeys(self._players)
-        self._worth = worth if isinstance(worth, Worth) else Lazy(self._players, worth, floats)
+        self._worth = (
+            worth if isinstance(worth, Worth) else Lazy(self._players, worth, floats, executor)
+        )
 
     @classmethod
     def from_table(

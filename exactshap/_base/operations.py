@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
+from exactshap._base.joined import Joined
 from exactshap._base.players import EMPTY, Coalition, Player, Players
 from exactshap._base.structure import DualOf, Renamed, SumOf
 from exactshap._base.table import as_numbers
@@ -70,9 +71,20 @@ class Dual(Worth):
     def is_symbolic(self) -> bool:
         return self.original.is_symbolic()
 
-    def structure(self, players: Players) -> DualOf | None:
-        # A subgame of the dual is not the dual of that subgame.
-        return DualOf(self.original) if len(players) == len(self.everyone) else None
+    def structure(self, players: Players) -> DualOf:
+        if len(players) == len(self.everyone):
+            return DualOf(self.original)
+        # A subgame of the dual is not the dual of that subgame: those left out are always present.
+        return DualOf(Joined(self.original, self.everyone.difference(players)))
+
+    def entries(self, players: Players) -> Entries:
+        if len(players) < len(self.everyone):
+            return super().entries(players)
+        v = as_numbers(self.original.entries(players))
+        return [combine([(1, v[-1]), (-1, outside), (1, v[0])]) for outside in reversed(v)]
+
+    def entries_cost(self, players: Players) -> float:
+        return self.original.entries_cost(players) + super().entries_cost(players)
 
     def substituted(self, replace: Replace) -> Worth:
         return Dual(self.original.substituted(replace), self.everyone)

@@ -1,13 +1,14 @@
 """What a game may reveal about itself, so that a rule need not visit all 2^D coalitions.
 
 Games offer structure, not answers: each kind below serves Shapley, Banzhaf and every other
-semivalue alike. `rules.fast` turns structure into values.
+semivalue alike. `rules._fast` turns structure into values.
 """
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Generator, Mapping, Sequence
 from dataclasses import dataclass
+from fractions import Fraction
 from typing import TYPE_CHECKING
 
 from exactshap._base.players import Coalition, Player, Players
@@ -62,6 +63,41 @@ class NestedSets(Structure):
 
     order: Players
     steps: Sequence[Number]
+
+
+@dataclass(frozen=True)
+class Threshold(Structure):
+    """v(S) is 1 once the weight of S reaches the level, or if `sloped`, its excess over the level.
+
+    Below the level it is 0. No weight is negative.
+    """
+
+    weights: Mapping[Player, Fraction]
+    level: Fraction
+    sloped: bool = False
+
+
+@dataclass(frozen=True)
+class Types(Structure):
+    """v(S) is `worth` of the numbers of members that S has in each group."""
+
+    groups: Sequence[Players]
+    worth: Callable[[tuple[int, ...]], Number]
+
+
+@dataclass(frozen=True)
+class MostlyConstant(Structure):
+    """v(S) is a constant, plus `excess[S]` for the coalitions listed."""
+
+    excess: Mapping[Coalition, Number]
+
+
+@dataclass(frozen=True)
+class Streamed(Structure):
+    """The worths can be had one after another in binary order, without all being kept."""
+
+    cost: float
+    worths: Callable[[], Generator[Number, None, None]]
 
 
 @dataclass(frozen=True)

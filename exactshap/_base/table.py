@@ -20,8 +20,10 @@ from exactshap._base.players import (
     read_players,
     show_coalition,
 )
+from exactshap._base.structure import MostlyConstant
 from exactshap._base.worth import Entries, Replace, Worth
 from exactshap._errors import InputError, InputTypeError
+from exactshap._numbers.arithmetic import difference
 from exactshap._numbers.coerce import NumberReader, to_number
 from exactshap._numbers.kinds import Number, is_sympy
 
@@ -80,6 +82,12 @@ class Listed(Worth):
 
     def is_symbolic(self) -> bool:
         return any(map(is_sympy, [self.default, *self.worths.values()]))
+
+    def structure(self, players: Players) -> MostlyConstant:
+        present = frozenset(players)
+        return MostlyConstant(
+            {S: difference(worth, self.default) for S, worth in self.worths.items() if present >= S}
+        )
 
     def substituted(self, replace: Replace) -> Worth:
         return Listed(

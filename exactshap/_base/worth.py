@@ -75,5 +75,9 @@ class Substituted(Worth):
     def __call__(self, coalition: Coalition) -> Number:
         return self.replace(self.original(coalition))
 
+    def entries(self, players: Players) -> Entries:
+        entries = self.original.entries(players)  # an array holds no symbols
+        return list(map(self.replace, entries)) if isinstance(entries, Sequence) else entries
+
     def is_symbolic(self) -> bool:
         return self.original.is_symbolic()

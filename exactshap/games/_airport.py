@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import cached_property, cmp_to_key
 from itertools import pairwise
 from typing import Any
 
@@ -12,8 +13,9 @@ from exactshap._base.game import Game, worth_of
 from exactshap._base.players import Coalition, Player, Players
 from exactshap._base.structure import NestedSets
 from exactshap._base.worth import Replace, Worth
-from exactshap._numbers.arithmetic import maximum
+from exactshap._numbers.arithmetic import difference, maximum
 from exactshap._numbers.coerce import Floats, NumberReader
+from exactshap._numbers.decide import decide
 from exactshap._numbers.kinds import Number, is_sympy
 from exactshap.games._amounts import read_amounts
 
@@ -40,11 +42,40 @@ class Airport(Worth):
 
     def structure(self, players: Players) -> NestedSets | None:
         """Each further stretch of runway is needed as soon as any dearer plane is present."""
-        if not all(isinstance(self.costs[player], Fraction) for player in players):
+        if all(isinstance(self.costs[player], Fraction) for player in players):
+            order = tuple(sorted(players, key=self.costs.__getitem__))
+        elif self._ranks is None:
             return None
-        order = tuple(sorted(players, key=self.costs.__getitem__))
+        else:
+            order = tuple(sorted(players, key=self._ranks.__getitem__))
         levels = [Fraction(0), *(self.costs[player] for player in order)]
-        return NestedSets(order, [higher - lower for lower, higher in pairwise(levels)])
+        return NestedSets(order, [difference(higher, lower) for lower, higher in pairwise(levels)])
+
+    @cached_property
+    def _ranks(self) -> Mapping[Player, int] | None:
+        """Each player's place by cost, if one order is proved for all values of the symbols."""
+        costs = dict.fromkeys(self.costs.values())
+        if not all(is_sympy(cost) or isinstance(cost, Fraction) for cost in costs):
+            return None
+        try:
+            places = {
+                cost: place for place, cost in enumerate(sorted(costs, key=cmp_to_key(_order)))
+            }
+        except _UnorderedError:
+            return None
+        return {player: places[cost] for player, cost in self.costs.items()}
 
     def substituted(self, replace: Replace) -> Worth:
         return worth_of(airport({player: replace(cost) for player, cost in self.costs.items()}))
+
+
+class _UnorderedError(Exception):
+    """Neither of two costs is known to be the greater."""
+
+
+def _order(first: Number, second: Number) -> int:
+    gap = difference(first, second)
+    for sign in (1, -1):
+        if decide(sign * gap, ">=", 0).holds:
+            return sign
+    raise _UnorderedError

@@ -8,7 +8,8 @@ from fractions import Fraction
 from typing import Any
 
 from exactshap._base.game import Game, worth_of
-from exactshap._base.players import Coalition, Player
+from exactshap._base.players import Coalition, Player, Players
+from exactshap._base.structure import Threshold
 from exactshap._base.worth import Replace, Worth
 from exactshap._numbers.arithmetic import difference, maximum, total
 from exactshap._numbers.coerce import Floats, NumberReader
@@ -38,6 +39,16 @@ class Bankruptcy(Worth):
 
     def is_symbolic(self) -> bool:
         return any(map(is_sympy, [self.estate, *self.claims.values()]))
+
+    def structure(self, players: Players) -> Threshold | None:
+        """A coalition keeps what its own claims have over the deficit."""
+        if self.is_symbolic():
+            return None
+        deficit = total(self.claims.values()) - self.estate
+        return Threshold({player: self.claims[player] for player in players}, deficit, sloped=True)
+
+    def entries_cost(self, players: Players) -> float:
+        return self.cost_of((10 + len(self.claims)) << len(players))
 
     def substituted(self, replace: Replace) -> Worth:
         claims = {player: replace(claim) for player, claim in self.claims.items()}

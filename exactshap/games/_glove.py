@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 from exactshap._base.game import Game
-from exactshap._base.players import Coalition, PlayersLike, is_group, read_players
+from exactshap._base.players import Coalition, Players, PlayersLike, is_group, read_players
+from exactshap._base.structure import Types
 from exactshap._base.worth import Replace, Worth
 from exactshap._numbers.kinds import Number
 
@@ -32,6 +33,10 @@ class Glove(Worth):
 
     def __call__(self, coalition: Coalition) -> Number:
         return Fraction(min(len(coalition & self.left), len(coalition & self.right)))
+
+    def structure(self, players: Players) -> Types:
+        sides = [tuple(d for d in players if d in side) for side in (self.left, self.right)]
+        return Types(sides, min)
 
     def substituted(self, replace: Replace) -> Worth:
         return self

@@ -8,7 +8,8 @@ from fractions import Fraction
 from typing import Any
 
 from exactshap._base.game import Game, worth_of
-from exactshap._base.players import Coalition, Player
+from exactshap._base.players import Coalition, Player, Players
+from exactshap._base.structure import Threshold
 from exactshap._base.worth import Replace, Worth
 from exactshap._numbers.arithmetic import difference, tidy, total
 from exactshap._numbers.coerce import Floats, NumberReader
@@ -44,6 +45,11 @@ class Voting(Worth):
 
     def is_symbolic(self) -> bool:
         return any(map(is_sympy, [self.quota, *self.weights.values()]))
+
+    def structure(self, players: Players) -> Threshold | None:
+        if self.is_symbolic():
+            return None
+        return Threshold({player: self.weights[player] for player in players}, self.quota)
 
     def substituted(self, replace: Replace) -> Worth:
         weights = {player: replace(weight) for player, weight in self.weights.items()}

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 from math import factorial
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from exactshap._base.allocation import Allocation
+from exactshap._base.batches import lending
 from exactshap._base.game import Game, tabulated, worth_of
 from exactshap._base.players import EMPTY, Player
 from exactshap._base.work import LIMIT, require_within
@@ -20,6 +21,9 @@ from exactshap.rules._methods.orderings import by_orderings
 from exactshap.rules._methods.potential import by_potential
 from exactshap.rules._methods.regression import by_regression
 from exactshap.rules._methods.subsets import by_subsets
+
+if TYPE_CHECKING:
+    from concurrent.futures import Executor
 
 
 class Method(NamedTuple):
@@ -39,12 +43,15 @@ METHODS = {
 }
 
 
-def shapley(game: Game, *, method: str = "auto", limit: float = LIMIT) -> Allocation:
+def shapley(
+    game: Game, *, method: str = "auto", limit: float = LIMIT, executor: Executor | None = None
+) -> Allocation:
     """φ_d = Σ w(D, |S|) · C(d|S), over the coalitions S without d.
 
     "auto" takes the cheapest route that the game allows. The other methods are "subsets" (the
     formula above), "orderings", "dividends", "multilinear", "potential" and "regression". All give
-    the same exact answer. Work of more than `limit` steps is refused before it begins.
+    the same exact answer. Work of more than `limit` steps is refused before it begins. A game
+    given by a function is evaluated on the `executor`, if there is one.
 
     >>> from exactshap import games
     >>> print(shapley(games.glove(1, 2)))
@@ -54,13 +61,14 @@ def shapley(game: Game, *, method: str = "auto", limit: float = LIMIT) -> Alloca
     """
     worth, D = worth_of(game), len(game.players)
     if method == "auto":
-        return solve(game, ShapleyWeights(D), "shapley", limit)
+        return solve(game, ShapleyWeights(D), "shapley", limit, executor)
     if not isinstance(method, str) or method not in METHODS:
         raise InputError(f"method must be one of {', '.join(['auto', *METHODS])}, not {method!r}")
     cost = worth.entries_cost(game.players) + worth.cost_of(METHODS[method].operations(D))
     require_within(
         limit, cost, f"the {method} method on {D} players", 'The "auto" method is faster.'
     )
-    table = tabulated(game, limit)
+    with lending(executor):
+        table = tabulated(game, limit)
     payoffs = METHODS[method].run(table)
     return Allocation(payoffs, base_value=table(EMPTY), rule="shapley", method=method)

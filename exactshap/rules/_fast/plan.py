@@ -2,56 +2,71 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
-from typing import NamedTuple, TypeAlias
+from typing import TYPE_CHECKING
 
 from exactshap._base.allocation import Allocation
+from exactshap._base.batches import lending
 from exactshap._base.game import Game, worth_of
-from exactshap._base.players import EMPTY, Player, Players
+from exactshap._base.players import EMPTY, Players
 from exactshap._base.structure import (
     BySize,
     DualOf,
     FewAtATime,
+    MostlyConstant,
     NestedSets,
     Renamed,
     SparseDividends,
+    Streamed,
     SumOf,
+    Threshold,
+    Types,
 )
 from exactshap._base.work import require_within
 from exactshap._base.worth import Worth
-from exactshap._numbers.arithmetic import combine
-from exactshap._numbers.kinds import Number
+from exactshap.rules._fast.route import Plan, by_parts
 from exactshap.rules._fast.shares import (
     from_contributions,
     from_dividends,
+    from_excesses,
     from_few_at_a_time,
     from_nested_sets,
+    from_stream,
 )
 from exactshap.rules._fast.table import from_table
+from exactshap.rules._fast.threshold import by_threshold
+from exactshap.rules._fast.types import from_types, types_cost
 from exactshap.rules._fast.weights import Weights
 
-Payoffs: TypeAlias = Mapping[Player, Number]
+if TYPE_CHECKING:
+    from concurrent.futures import Executor
+
+_FEW_PLAYERS = 6  # a table this small is done before NumPy has been imported
+
+_ALTERNATIVES = {
+    "table": "A family from exactshap.games (games.typed, if many players are alike), or a game "
+    "given by its dividends, needs no full table.",
+    "counting": "The cost grows with the weights, in lowest terms: coarser units make it smaller.",
+    "meet in the middle": "Many players can be counted if their weights are small whole numbers, "
+    "or if few of the weights differ.",
+    "types": "The cost is the product of the types' counts: merge types that are alike, or give a "
+    "count as a symbol.",
+}
 
 
-class Plan(NamedTuple):
-    """A way to the payoffs, with its cost in steps. Nothing is computed until it is run."""
-
-    method: str
-    cost: float
-    run: Callable[[], Payoffs]
-
-
-def solve(game: Game, weights: Weights, rule: str, limit: float) -> Allocation:
+def solve(
+    game: Game, weights: Weights, rule: str, limit: float, executor: Executor | None = None
+) -> Allocation:
     """The semivalue with these weights, by the cheapest plan, unless that is past the limit."""
     worth = worth_of(game)
-    plan = cheapest(worth, game.players, weights)
-    require_within(
-        limit,
-        plan.cost,
-        f"solving this game of {len(game.players):,} players by the {plan.method} method",
-        "A family from exactshap.games, or a game given by its dividends, needs no full table.",
-    )
-    found = plan.run()
+    with lending(executor):
+        plan = cheapest(worth, game.players, weights)
+        require_within(
+            limit,
+            plan.cost,
+            f"solving this game of {len(game.players):,} players by the {plan.method} method",
+            " ".join(text for method, text in _ALTERNATIVES.items() if method in plan.method),
+        )
+        found = plan.run()
     payoffs = {player: found[player] for player in game.players}
     return Allocation(payoffs, base_value=worth(EMPTY), rule=rule, method=plan.method)
 
@@ -78,13 +93,25 @@ def _by_structure(worth: Worth, players: Players, weights: Weights) -> Plan | No
         case BySize(method, cost, contributions):
             return Plan(method, cost, lambda: from_contributions(contributions(), weights))
         case SparseDividends(dividends):
-            cost = worth.cost_of(sum(map(len, dividends)))
+            sharing = len(set(map(len, dividends))) * weights.share_cost()
+            cost = worth.cost_of(sum(map(len, dividends))) + sharing
             return Plan("dividends", cost, lambda: from_dividends(dividends, players, weights))
         case NestedSets(order, steps):
-            cost = len(order) + len(order) ** 2 // 1000  # the denominators grow with the players
+            D = len(order)  # the denominators grow with the players, by about a bit for each
+            cost = worth.cost_of(D + sum(map(bool, steps)) * D // 30) + D * weights.share_cost()
             return Plan("nested sets", cost, lambda: from_nested_sets(order, steps, weights))
+        case Threshold() as threshold if len(players) > _FEW_PLAYERS:
+            return by_threshold(threshold, weights)
+        case Types() as types:
+            cost = types_cost(types) * worth.cost_of(1)
+            return Plan("types", cost, lambda: from_types(types, weights))
+        case MostlyConstant(excess):
+            cost = worth.cost_of(len(players) + sum(map(len, excess)) * (2 + len(players) // 100))
+            return Plan("listed worths", cost, lambda: from_excesses(excess, players, weights))
+        case Streamed(cost, worths):
+            return Plan("streamed table", cost, lambda: from_stream(worths(), players, weights))
         case SumOf(parts):
-            return _by_parts([(c, cheapest(part, players, weights)) for c, part in parts], players)
+            return by_parts([(c, cheapest(part, players, weights)) for c, part in parts], players)
         case DualOf(original):
             return cheapest(original, players, weights.dual())
         case Renamed(original, old):
@@ -92,14 +119,3 @@ def _by_structure(worth: Worth, players: Players, weights: Weights) -> Plan | No
             new = {before: now for now, before in old.items()}
             return plan._replace(run=lambda: {new[d]: each for d, each in plan.run().items()})
     return None
-
-
-def _by_parts(parts: list[tuple[Number, Plan]], players: Players) -> Plan:
-    """A semivalue is linear, so that of a sum is the sum of those of its parts."""
-
-    def run() -> Payoffs:
-        solved = [(factor, plan.run()) for factor, plan in parts]
-        return {d: combine((factor, payoffs[d]) for factor, payoffs in solved) for d in players}
-
-    method = " + ".join(dict.fromkeys(plan.method for _, plan in parts))
-    return Plan(method, sum(plan.cost + len(players) for _, plan in parts), run)

@@ -2,15 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Generator, Mapping, Sequence
+from contextlib import closing
 from fractions import Fraction
 from functools import cache
+from itertools import islice
 
 from exactshap._base.players import Coalition, Player, Players
 from exactshap._base.structure import FewAtATime
-from exactshap._numbers.arithmetic import combine, tidy
+from exactshap._numbers.arithmetic import combine, tidy, total
 from exactshap._numbers.kinds import Number
-from exactshap.rules._fast.weights import Weights
+from exactshap.rules._fast.table import from_table
+from exactshap.rules._fast.weights import ListedWeights, Weights
+
+_BLOCK_PLAYERS = 14  # a stream is added up 2^14 worths at a time
 
 
 def from_contributions(
@@ -52,5 +57,42 @@ def from_nested_sets(
     payoffs = {}
     so_far: Number = Fraction(0)
     for place, (player, step) in enumerate(zip(order, steps, strict=True)):
-        so_far = payoffs[player] = tidy(so_far + share(len(order) - place) * step)
+        if not (isinstance(step, Fraction) and step == 0):
+            so_far = tidy(so_far + share(len(order) - place) * step)
+        payoffs[player] = so_far
     return payoffs
+
+
+def from_excesses(
+    excess: Mapping[Coalition, Number], players: Players, weights: Weights
+) -> dict[Player, Number]:
+    """A constant pays nothing. An excess on S pays w(|S| − 1) inside S and −w(|S|) outside it."""
+    w = cache(lambda s: weights.at(s) if 0 <= s < len(players) else Fraction(0))
+    outside = combine((-w(len(S)), each) for S, each in excess.items())
+    inside: dict[Player, list[tuple[Number, Number]]] = {d: [] for d in players}
+    for S, each in excess.items():
+        gain = w(len(S) - 1) + w(len(S))
+        for d in S:
+            inside[d].append((gain, each))
+    return {d: combine([(1, outside), *pairs]) if pairs else outside for d, pairs in inside.items()}
+
+
+def from_stream(
+    worths: Generator[Number, None, None], players: Players, weights: Weights
+) -> dict[Player, Number]:
+    """A table taken a block at a time. Within a block, only the first players come and go."""
+    first, others = players[:_BLOCK_PLAYERS], players[_BLOCK_PLAYERS:]
+    n, w = len(first), [*weights.by_size(), Fraction(0)]
+    sizes = [mask.bit_count() for mask in range(2**n)]
+    payoffs: list[Number] = [Fraction(0)] * len(players)
+    with closing(worths):
+        for mask in range(2 ** len(others)):
+            block, held = list(islice(worths, 2**n)), mask.bit_count()
+            inside, outside = (
+                combine((w[start + s], worth) for s, worth in zip(sizes, block, strict=True))
+                for start in (held - 1, held)
+            )
+            parts = from_table(block, ListedWeights(n, w[held : held + n]))
+            parts += [inside if mask >> bit & 1 else -outside for bit in range(len(others))]
+            payoffs = list(map(total, zip(payoffs, parts, strict=True)))
+    return dict(zip(players, payoffs, strict=True))

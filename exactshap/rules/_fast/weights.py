@@ -21,6 +21,18 @@ class Weights:
         """w(s) for s = 0, …, D − 1."""
         raise NotImplementedError
 
+    def at(self, s: int) -> Number:
+        """w(s)."""
+        return self.by_size()[s]
+
+    def is_flat(self) -> bool:
+        """Whether all sizes are known to weigh the same, so that methods may ignore size."""
+        return False
+
+    def share_cost(self) -> int:
+        """The steps that `share` takes."""
+        return self.players * (2 + self.players // 50)
+
     def share(self, t: int) -> Number:
         """The payoff to each of the t members of a unanimity game's carrier."""
         outside, w = self.players - t, self.by_size()
@@ -47,6 +59,12 @@ class ShapleyWeights(Weights):
             weights.append(weights[-1] * Fraction(s, D - s))
         return weights
 
+    def at(self, s: int) -> Number:
+        return Fraction(1, self.players * comb(self.players - 1, s))
+
+    def share_cost(self) -> int:
+        return 1
+
     def share(self, t: int) -> Number:
         return Fraction(1, t)
 
@@ -57,6 +75,15 @@ class ShapleyWeights(Weights):
 class BanzhafWeights(Weights):
     def by_size(self) -> Sequence[Number]:
         return [Fraction(2, 2**self.players)] * self.players
+
+    def at(self, s: int) -> Number:
+        return Fraction(2, 2**self.players)
+
+    def is_flat(self) -> bool:
+        return True
+
+    def share_cost(self) -> int:
+        return 1
 
     def share(self, t: int) -> Number:
         return Fraction(2, 2**t)

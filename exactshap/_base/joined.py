@@ -1,0 +1,72 @@
+"""The game that is left when some players are always present, with the structure it inherits."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from dataclasses import dataclass, replace
+from fractions import Fraction
+
+from exactshap._base.players import Coalition, Players
+from exactshap._base.structure import (
+    NestedSets,
+    Renamed,
+    SparseDividends,
+    Structure,
+    SumOf,
+    Threshold,
+    Types,
+)
+from exactshap._base.worth import Worth
+from exactshap._numbers.arithmetic import total
+from exactshap._numbers.kinds import Number
+
+
+@dataclass(frozen=True)
+class Joined(Worth):
+    """v(S ∪ present), for the S that hold none of those present.
+
+    A subgame of a dual is the dual of such a game. Its structure may be off by a constant, which
+    changes no marginal contribution.
+    """
+
+    original: Worth
+    present: Coalition
+
+    def __call__(self, coalition: Coalition) -> Number:
+        return self.original(coalition | self.present)
+
+    def is_symbolic(self) -> bool:
+        return self.original.is_symbolic()
+
+    def structure(self, players: Players) -> Structure | None:
+        present = self.present
+        match self.original.structure((*players, *present)):
+            case Threshold(weights, level) as whole:
+                return replace(
+                    whole,
+                    weights={d: weights[d] for d in players},
+                    level=level - total(weights[d] for d in present),
+                )
+            case Types(groups, worth):
+                ahead = [len(present.intersection(group)) for group in groups]
+                return Types(
+                    [tuple(d for d in group if d not in present) for group in groups],
+                    lambda counts: worth(tuple(map(sum, zip(counts, ahead, strict=True)))),
+                )
+            case SparseDividends(dividends):
+                merged = defaultdict(list)
+                for T, dividend in dividends.items():
+                    merged[T - present].append(dividend)
+                return SparseDividends({T: total(each) for T, each in merged.items()})
+            case NestedSets(order, steps):
+                paid = max(place for place, d in enumerate(order) if d in present)
+                kept = [place for place, d in enumerate(order) if d not in present]
+                return NestedSets(
+                    tuple(order[place] for place in kept),
+                    [steps[place] if place > paid else Fraction(0) for place in kept],
+                )
+            case SumOf(parts):
+                return SumOf([(factor, Joined(part, present)) for factor, part in parts])
+            case Renamed(original, old):
+                return Renamed(Joined(original, frozenset(old[d] for d in present)), old)
+        return None

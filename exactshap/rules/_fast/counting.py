@@ -1,0 +1,159 @@
+"""Relief (see `threshold`) from the number of coalitions of each size and weight.
+
+Those numbers are the coefficients of Π (1 + y·x^w) over the players' weights w. Leaving a player
+out divides by its factor, that is, multiplies by 1 − y·x^w + y²·x^2w − …. So if K_s(t) is the
+shortfall from t of all coalitions of size s, the relief of a player of weight w at size s is
+
+    Σ (−1)^j · (K_{s−j}(t − j·w) − K_{s−j}(t − (j+1)·w)),   over j = 0, …, s.
+
+The counts have up to D bits, so they are found in 64-bit words, modulo a few coprime numbers
+whose product is above any possible relief, and the Chinese remainder theorem restores the relief.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from math import comb, gcd, prod
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from exactshap._base.work import tracked
+
+Array: TypeAlias = NDArray[Any]
+
+_WORD = 2**64  # the first modulus: unsigned words wrap around at no cost
+_MODULUS = 2**60  # the others are just below this,
+_ADDITIONS = 4  # so that a count can double this many times before it must be reduced
+_BLOCK = 2**15  # words at a time: few enough to stay in the processor's cache
+_NOTHING = np.zeros(0, dtype=np.uint64)
+
+
+def relief(
+    weights: Sequence[int], levels: Sequence[int], sizes: int, sloped: bool
+) -> list[dict[int, Sequence[int]]]:
+    """At each level, the relief of each weight for s = 0, …, sizes − 1. The weights ascend."""
+    D, distinct = len(weights), sorted(set(weights))
+    moduli = _moduli(comb(D - 1, (D - 1) // 2) * (weights[-1] if sloped else 1))
+    sums = {modulus: np.zeros((len(levels), len(distinct), sizes), object) for modulus in moduli}
+    multiples = np.outer(np.array(distinct, object), np.arange(sizes + 1).astype(object))
+    points = np.array([level - multiples for level in levels], object)
+    signs = np.where(np.arange(sizes) % 2, -1, 1).astype(object)
+    rows = ((m, *row) for m in moduli for row in _rows(weights, max(levels), sizes, m))
+    for modulus, s, lightest, counts in tracked(rows, len(moduli) * sizes, "Counting"):
+        K = _shortfalls(counts, points[..., : sizes - s + 1] - lightest, sloped)
+        sums[modulus][..., s:] += (K[..., :-1] - K[..., 1:]) * signs[: sizes - s]
+    return [dict(zip(distinct, each, strict=True)) for each in _restored(sums).tolist()]
+
+
+def relief_of_all_sizes(
+    weights: Sequence[int], level: int, sloped: bool
+) -> dict[int, Sequence[int]]:
+    """The relief of each weight summed over the sizes, as a list of one: the above with y = 1."""
+    distinct = sorted(set(weights) - {0})
+    points = [np.arange(level, -w, -w) for w in distinct]
+    starts = np.cumsum([0, *map(len, points)])
+    moduli = _moduli(2 ** (len(weights) - 1) * (weights[-1] if sloped else 1))
+    sums = {}
+    for modulus in tracked(moduli, len(moduli), "Counting"):
+        counts = np.ones(1, dtype=np.uint64)
+        for k, weight in enumerate(weights, 1):
+            counts = _added(counts, counts, weight, level)
+            _keep_small(counts, k, modulus)
+        K = _shortfalls(counts, np.concatenate(points), sloped)
+        falls = [each[:-1] - each[1:] for each in np.split(K, starts[1:-1])]
+        sums[modulus] = np.array([each[::2].sum() - each[1::2].sum() for each in falls], object)
+    return {0: [0]} | {w: [each] for w, each in zip(distinct, _restored(sums), strict=True)}
+
+
+def _rows(
+    weights: Sequence[int], level: int, sizes: int, modulus: int
+) -> Iterator[tuple[int, int, Array]]:
+    """`s, lightest, counts`: there are counts[i] coalitions of size s and weight lightest + i.
+
+    Weights from the level up are left out. `before[k]` holds the counts among the k lightest
+    players for the size before. Most of those rows are short, and no other size is kept.
+    """
+    before = [np.ones(1, dtype=np.uint64)] * len(weights)
+    lightest = 0
+    yield 0, 0, before[0]
+    for s in range(1, sizes):
+        lightest += weights[s - 1]
+        if lightest >= level:
+            return
+        counts = _NOTHING
+        for k in range(s - 1, len(weights)):
+            joined, before[k] = before[k], counts
+            counts = _added(counts, joined, weights[k] - weights[s - 1], level - lightest)
+            _keep_small(counts, k + 1, modulus)
+        yield s, lightest, counts
+
+
+def _added(first: Array, second: Array, shift: int, limit: int) -> Array:
+    """first + x^shift · second, cut off at x^limit. The second reaches at least as far."""
+    result = np.empty(min(shift + len(second), limit), dtype=np.uint64)
+    start = min(shift, len(result))
+    low, high = sorted([start, len(first)])
+    result[:low] = first[:low]
+    if start < len(first):
+        np.add(first[low:], second[: high - low], out=result[low:high])
+    else:
+        result[low:high] = 0
+    result[high:] = second[high - start : len(result) - start]
+    return result
+
+
+def _keep_small(counts: Array, players: int, modulus: int) -> None:
+    """Reduce the counts among so many players, if the next player could make them overflow."""
+    if modulus == _WORD or players % _ADDITIONS or 2**players < _MODULUS:
+        return
+    divisor = np.uint64(modulus)
+    for start in range(0, len(counts), _BLOCK):
+        block = counts[start : start + _BLOCK]
+        block -= (
+            block // divisor * divisor
+        )  # NumPy divides by a constant much faster than it does %
+
+
+def _shortfalls(counts: Array, levels: Array, sloped: bool) -> Array:
+    """For each level t, Σ counts[i] over i < t, or if sloped Σ counts[i] · (t − i)."""
+    ends = np.clip(levels, 0, len(counts)).astype(np.int64)
+    below = _running_sums(counts, ends, 1)
+    if not sloped:
+        return below
+    past_the_end: Array = below * (levels.astype(object) - ends.astype(object))
+    return past_the_end + _running_sums(counts, ends, 2)
+
+
+def _running_sums(counts: Array, ends: Array, times: int) -> Array:
+    """The counts accumulated so many times and read before each end, as Python's integers."""
+    bits = 64 - times * len(counts).bit_length()  # pieces this short cannot overflow
+    found = np.zeros(ends.shape, object)
+    running = np.zeros(len(counts) + 1, dtype=np.uint64)
+    for shift in range(0, int(counts.max()).bit_length(), bits):
+        np.right_shift(counts, np.uint64(shift), out=running[1:])
+        running &= np.uint64(2**bits - 1)
+        for _ in range(times):
+            np.cumsum(running, out=running)
+        found += running[ends].astype(object) << shift
+    return found
+
+
+def _moduli(bound: int) -> list[int]:
+    """Coprime numbers whose product is above the bound."""
+    moduli, product, candidate = [_WORD], _WORD, _MODULUS - 1
+    while product <= bound:
+        if gcd(candidate, product) == 1:
+            moduli.append(candidate)
+            product *= candidate
+        candidate -= 2
+    return moduli
+
+
+def _restored(residues: dict[int, Array]) -> Array:
+    """The least numbers that are not negative and have these remainders."""
+    product = prod(residues)
+    parts = (each % m * (product // m * pow(product // m, -1, m)) for m, each in residues.items())
+    restored: Array = np.asarray(sum(parts)) % product
+    return restored

@@ -1,0 +1,158 @@
+"""Semivalues of games in which only a coalition's total weight matters: votes and bankruptcies.
+
+Both rest on one quantity. Call a coalition's *shortfall* from a level t
+
+    1 if its weight is below t, and 0 if not         in a vote,
+    t − its weight, or 0 if that is negative         in a bankruptcy ("sloped").
+
+A player's *relief* at size s is the shortfall that it removes by joining, summed over the
+coalitions of s other players. In a vote that is its number of swings. Replacing each coalition by
+its complement turns the relief at t into that at the *mirror level*, with the sizes reversed, so
+the lower of the two levels will do.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from fractions import Fraction
+from math import ceil, floor, gcd, lcm
+from typing import NamedTuple, TypeAlias
+
+from exactshap._base.players import Player
+from exactshap._base.structure import Threshold
+from exactshap._numbers.arithmetic import combine
+from exactshap._numbers.kinds import Number
+from exactshap.rules._fast import costs
+from exactshap.rules._fast.route import Payoffs, Plan, by_parts
+from exactshap.rules._fast.types import binomials
+from exactshap.rules._fast.weights import Weights
+
+Relief: TypeAlias = Mapping[int, Sequence[int]]
+"""For each weight, the relief of one player of that weight, by size."""
+
+
+class Scale(NamedTuple):
+    """A question about relief in whole numbers. The weights are in ascending order."""
+
+    weights: Sequence[int]
+    level: int
+    sloped: bool
+
+    @property
+    def mirror(self) -> int:
+        return sum(self.weights) - self.level + (not self.sloped)
+
+
+def by_threshold(game: Threshold, weights: Weights) -> Plan:
+    """The cheapest plan for a vote or a bankruptcy."""
+    players = tuple(game.weights)
+    whole, unit = _in_lowest_terms(game.weights)
+    level = game.level / unit
+    if not game.sloped:
+        return _by_relief(whole, ceil(level), False, weights)
+    # max(0, w(S) − level) is dual to the fall in the shortfall from w(𝒟) − level, the estate.
+    # Between two whole estates, every shortfall is linear in the estate.
+    estate = sum(whole.values()) - level
+    low, part = floor(estate), estate % 1
+    mix = [(unit * (1 - part), low), (unit * part, low + 1)]
+    dual = weights.dual()
+    return by_parts([(c, _by_relief(whole, t, True, dual)) for c, t in mix if c], players)
+
+
+def _in_lowest_terms(amounts: Mapping[Player, Fraction]) -> tuple[dict[Player, int], Fraction]:
+    """Whole numbers without a common factor, and the unit that they count."""
+    unit = Fraction(
+        gcd(*(each.numerator for each in amounts.values())) or 1,
+        lcm(*(each.denominator for each in amounts.values())),
+    )
+    return {d: int(amount / unit) for d, amount in amounts.items()}, unit
+
+
+def _by_relief(whole: Mapping[Player, int], level: int, sloped: bool, weights: Weights) -> Plan:
+    """Each player's Σ w(s) · relief(s)."""
+    mirror = Scale(list(whole.values()), level, sloped).mirror
+    if mirror < level:
+        plan = _by_relief(whole, mirror, sloped, weights.dual())
+        if not sloped:
+            return plan
+
+        def rest() -> Payoffs:  # what is not relief on one side is relief on the other
+            found, everything = plan.run(), weights.share(1)
+            return {d: combine([(each, everything), (-1, found[d])]) for d, each in whole.items()}
+
+        return plan._replace(run=rest)
+    if level <= 0:
+        return Plan("counting", len(whole), lambda: dict.fromkeys(whole, Fraction(0)))
+    capped = {d: min(each, level) for d, each in whole.items()}  # more removes no more shortfall
+    if gcd(*capped.values()) > 1 and not sloped:
+        return by_threshold(Threshold(_fractions(capped), Fraction(level)), weights)
+    scale = Scale(sorted(capped.values()), level, sloped)
+    method, cost, relief = min(_routes(scale, weights.is_flat()), key=lambda route: route[1])
+
+    def run() -> Payoffs:
+        found = relief()
+        if weights.is_flat():
+            paid = {each: combine([(sum(sums), weights.at(0))]) for each, sums in found.items()}
+        else:
+            paid = _weighed(found, weights.by_size())
+        return {d: paid[each] for d, each in capped.items()}
+
+    return Plan(method, cost, run)
+
+
+def _fractions(whole: Mapping[Player, int]) -> dict[Player, Fraction]:
+    return {d: Fraction(each) for d, each in whole.items()}
+
+
+def _weighed(relief: Relief, w: Sequence[Number]) -> dict[int, Number]:
+    """Σ w(s) · relief(s), over one denominator where w is rational."""
+    if not all(isinstance(each, Fraction) for each in w):
+        return {each: combine(zip(sums, w, strict=True)) for each, sums in relief.items()}
+    below = lcm(*(each.denominator for each in w))
+    above = [each.numerator * (below // each.denominator) for each in w]
+    return {
+        each: Fraction(sum(a * b for a, b in zip(sums, above, strict=True)), below)
+        for each, sums in relief.items()
+    }
+
+
+def _routes(scale: Scale, flat: bool) -> Iterator[tuple[str, int, Callable[[], Relief]]]:
+    """Each way to the relief, with its cost. Flat weights need only the sum over all sizes."""
+    from exactshap.rules._fast import counting, halves
+
+    weights, level, sloped = scale
+    D = len(weights)
+    yield (
+        "meet in the middle",
+        costs.of_halves(weights, sloped),
+        lambda: halves.relief(weights, level, sloped),
+    )
+    yield (
+        "counting",
+        costs.of_counting(weights, [level], D, sloped),
+        lambda: counting.relief(weights, [level], D, sloped)[0],
+    )
+    yield (
+        "counting",
+        costs.of_counting(weights, [level, scale.mirror], (D + 1) // 2, sloped),
+        lambda: _from_both_ends(scale),
+    )
+    if flat:
+        yield (
+            "counting",
+            costs.of_counting_all_sizes(weights, level, sloped),
+            lambda: counting.relief_of_all_sizes(weights, level, sloped),
+        )
+
+
+def _from_both_ends(scale: Scale) -> Relief:
+    """Count small coalitions only: the large ones are their complements, at the mirror level."""
+    from exactshap.rules._fast import counting
+
+    D = len(scale.weights)
+    levels = [scale.level, scale.mirror]
+    small, mirrored = counting.relief(scale.weights, levels, (D + 1) // 2, scale.sloped)
+    if scale.sloped:
+        ways = binomials(D - 1)
+        mirrored = {w: [w * ways[s] - x for s, x in enumerate(mirrored[w])] for w in mirrored}
+    return {w: [*small[w], *reversed(mirrored[w][: D // 2])] for w in small}
