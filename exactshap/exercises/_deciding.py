@@ -104,10 +104,13 @@ def _excludes_little(need: Expr) -> bool:
 
     if not isinstance(need, sympy.Ne):
         return False
-    smooth = (sympy.factorial, sympy.binomial, sympy.gamma, sympy.exp)
-    has_root = any(not p.exp.is_Integer and not p.base.is_number for p in need.atoms(sympy.Pow))
-    return not has_root and all(
-        isinstance(f, smooth) or f.is_number for f in need.atoms(sympy.Function)
+    smooth = (sympy.Add, sympy.Mul, sympy.factorial, sympy.binomial, sympy.gamma, sympy.exp)
+    return all(
+        part.is_Atom
+        or part.is_number
+        or isinstance(part, smooth)
+        or (part.is_Pow and (part.exp.is_Integer or part.base.is_number))
+        for part in sympy.preorder_traversal(need.lhs - need.rhs)
     )
 
 

@@ -6,7 +6,15 @@ import re
 
 from exactshap._numbers.grammar.coalitions import player_named
 from exactshap._numbers.grammar.scope import Label, ReadError
-from exactshap._numbers.grammar.spellings import LAYOUT, TEXT, loose_name, splittings, standard_name
+from exactshap._numbers.grammar.spellings import (
+    LAYOUT,
+    OPERATORS,
+    TEXT,
+    any_of,
+    loose_name,
+    splittings,
+    standard_name,
+)
 from exactshap._numbers.grammar.words import Vocabulary
 from exactshap._numbers.names import function_named
 from exactshap.exercises._key import Key
@@ -15,7 +23,8 @@ _ABOUT = r"≈|~=?|\\approx|\\simeq?|\\sim"
 _POINTS = r":=?|->|=>|→|↦|\\(?:to|mapsto|rightarrow)(?![a-z])"
 _VERBS = r"(?<= )(?:is|are|gets?|receives?|pays?|equals)\b"
 _LABEL = re.compile(
-    rf"(?P<body>(?:\\[;:]|[^=:≈~;\n<>→↦]){{0,120}}?)(?:(?P<about>{_ABOUT})|(?P<points>{_POINTS})|==?|{_VERBS})"
+    rf"(?P<body>(?:\\[;:]|[^=:≈~;\n<>→↦]){{0,120}}?)"
+    rf"(?:(?P<about>{_ABOUT})|(?P<points>{_POINTS})|==?|{_VERBS})"
 )
 _ROLE = r"(?i:players?|agent|feature|party|voter|spieler|joueur|jugador)"
 _FILLER = re.compile(
@@ -24,12 +33,14 @@ _FILLER = re.compile(
     r"|contribution|of|for|to)\b(?![_(])-?|'s\b|[∴⇒]"
 )
 _INDEXED = re.compile(
-    r"(?P<head>[^\W\d_]+)(?:\^\w+)?(?:_(?P<low>[^()\[\]^+*/,-]+)| ?(?P<digits>\d+)| (?P<word>\w+))?"
+    r"(?P<head>[^\W\d_]+)(?:\^\w+)?(?:_(?P<low>[^()\[\]^+*/,-]+)|(?:(?<=..) )?(?P<digits>\d+)| (?P<word>\w+))?"
     r"(?:\^[\w*]+|\*)? ?(?:[(\[](?P<arguments>[^()]*)[)\]])?(?:[(\[](?P<more>[^()]*)[)\]])?"
 )
 _OPENER = re.compile(
-    r"(?i) *(?:if and only if|iff?|(?:exactly )?when(?:ever)?|for(?: all)?|answer:) "
+    r"(?i) *(?:if and only if|iff?|(?:exactly )?when(?:ever)?|"
+    r"for(?: all [\w, ]+ (?:with|such that)| all)?|answer:) "
 )
+_OPERATOR = re.compile(any_of([each for each in OPERATORS if each[1:].isalpha()] + [r"\sqrt"]))
 _GENERAL_INDEX = {"i", "j", "d", "k", "S", "s", "v", "N", "Sh", "sh"}
 
 
@@ -39,7 +50,7 @@ class Labels:
     def __init__(self, key: Key) -> None:
         self.key = key
         self.players = key.scope.players or ()
-        self.words = Vocabulary(key.scope, [])
+        self.words = Vocabulary(key.scope)
 
     def __call__(self, text: str, position: int) -> Label | None:
         if self.key.shape == "condition":
@@ -51,7 +62,7 @@ class Labels:
         unclosed = body.count("{") - body.count("}")
         if unclosed == 1 and re.match(TEXT, body) and (brace := re.match(" *}", text[end:])):
             unclosed, end = 0, end + brace.end()  # \text{Player 1:}
-        if unclosed or (match["about"] == "~" and "\\" in text):
+        if unclosed or (match["about"] == "~" and "\\" in text) or _OPERATOR.search(body):
             return None
         players = self.named(_cleaned(body), points=bool(match["points"]))
         if players is None:
@@ -74,7 +85,7 @@ class Labels:
         return tuple(players[0] for players in several if players)
 
     def named_by_one(self, body: str, *, points: bool) -> tuple[str, ...] | None:
-        if player := self.player(body):
+        if (player := self.player(body)) and (player == body or not self.is_mathematics(body)):
             is_vector = self.key.shape == "vector"
             if body[0].isdecimal():  # 1 = 2/2 is a chain, and 1:3 alone a ratio
                 return (player,) if points and is_vector else None
@@ -87,11 +98,25 @@ class Labels:
         if not rest or (rest != body and self.player(rest)):
             return self.indexed(rest) if rest else ()
         match = _INDEXED.fullmatch(rest)
-        if not match or self.is_mathematics(match["head"], match["arguments"]):
+        if not match or (match["word"] and not (self.player(match["word"]) and match["head"][1:])):
             return None
-        if match["word"] and not self.player(match["word"]):
+        head, index = match["head"], match["low"] or match["digits"] or match["word"]
+        is_worth = head == "v" and index and self.key.scope.worth
+        is_function = function_named(head) and head != "Gamma" and (index or match["arguments"])
+        is_payoff = match["low"] and (head == "pi" or self.words.known(head))
+        if (
+            is_worth
+            or is_function
+            or (not is_payoff and self.is_mathematics(head, match["arguments"]))
+        ):
             return None
-        if index := match["low"] or match["digits"] or match["word"]:
+        if (
+            not index
+            and (glued := re.fullmatch("(?i:phi|psi|sh|sv)(.+)", head))
+            and self.player(glued[1])
+        ):
+            index = glued[1]
+        if index:
             is_weight = match["head"] in ("w", "omega") and self.key.shape == "number"
             return () if is_weight else self.indexed(index.strip())
         arguments = re.split("[,;]", f"{match['arguments'] or ''},{match['more'] or ''}")

@@ -17,11 +17,13 @@ from exactshap._numbers.grammar import placing_errors, read
 from exactshap._numbers.grammar.parts import Part
 from exactshap._numbers.grammar.scope import Label, ReadError
 from exactshap._numbers.grammar.spellings import plain
+from exactshap._numbers.grammar.words import DATE_ADVICE
 from exactshap._numbers.kinds import Expr, Number, symbols_in
 from exactshap.exercises._key import Key
 from exactshap.exercises._labels import Labels
 
 _COMMA_IN_DIGITS = re.compile(r"[0-9],[0-9]")
+_DATE = re.compile(r"(?:\d{4}([-/])\d\d?\1\d\d?|\d\d?([-/.])\d\d?\2(?:19|20)\d\d)(?:[ T][\d:]+)?")
 _PLAIN_NUMBER = r"[-+]?(?:[0-9]*[.,/]?[0-9]+(?:e-?[0-9]+)?%?|[0-9]+\.|[¼-¾⅐-⅞])"
 _SPACED_LIST = re.compile(
     rf"((?:[^=:]*[=:])? *[(\[{{]? *)({_PLAIN_NUMBER}(?: +{_PLAIN_NUMBER})+)( *[)\]}}]? *)"
@@ -66,7 +68,9 @@ def _trimmed(typed: str, key: Key) -> str:
         raise ReadError(f"the answer has {len(typed):,} characters, and the limit is {limit:,}")
     if plain(typed).strip(" \n$") in ("", "-"):
         raise ReadError("the answer is blank")
-    text = re.sub(r"(?<![.t])\.(?=[\s$]*\Z)", " ", typed)
+    if _DATE.fullmatch(typed.strip()):
+        raise ReadError(f"this looks like a date: {DATE_ADVICE}", 0)
+    text = typed
     if key.shape == "number" and re.fullmatch(r"\s*[(\[{][0-9]+,[0-9]+[)\]}]\s*", text):
         raise ReadError("this could be a pair or a decimal: one number is wanted", 0)
     if key.shape == "vector":
@@ -219,6 +223,11 @@ def _by_player(entries: list[Part], key: Key, approximate: bool) -> list[Chain]:
     for entry in entries:
         labels, body = _unlabelled(entry)
         chain = _chain(body, approximate=approximate or any(each.approximate for each in labels))
+        strangers = [
+            each.text for each in labels if not each.players and re.search(r"\w", each.text)
+        ]
+        if listed and strangers:
+            raise ReadError(f"'{strangers[0].strip()}' names no player", entry.position)
         players = dict.fromkeys(player for label in labels for player in label.players)
         if twice := [player for player in players if player in named]:
             raise ReadError(f"player {twice[0]} is given two values", entry.position)

@@ -15,7 +15,7 @@ from exactshap._numbers.grammar.evaluate import Evaluator
 from exactshap._numbers.grammar.parts import Part
 from exactshap._numbers.grammar.scope import LimitError, ReadError, Scope
 from exactshap._numbers.grammar.syntax import parse
-from exactshap._numbers.grammar.tokens import Scanner
+from exactshap._numbers.grammar.tokens import scan
 from exactshap._numbers.kinds import Expr, Number
 
 __all__ = ["LimitError", "ReadError", "read_condition", "read_number"]
@@ -59,7 +59,7 @@ def read(text: str, scope: Scope) -> Part:
         raise LimitError(
             f"the text has {len(text):,} characters, and the limit is {scope.max_length:,}"
         )
-    tree = parse(Scanner(text, scope).scan(), "text", len(text))
+    tree = parse(scan(text, scope), "text", len(text))
     return Evaluator().evaluate(tree, {})
 
 

@@ -41,7 +41,7 @@ _PARTNERS = {"(": ")", "[": "]", "{": "}", "e": "e"}  # by last character: \lbra
 
 def read_coalition(text: str, start: int, end: int, scope: Scope) -> Members:
     """The players that `text[start:end]` names, in the order typed."""
-    return _members(parse(_tokens(text[:end], start, scope), "coalition", end))
+    return _members(parse(_tokens(text, start, end, scope), "coalition", end))
 
 
 def player_named(typed: str, players: Members) -> str | None:
@@ -55,23 +55,23 @@ def player_named(typed: str, players: Members) -> str | None:
     return None
 
 
-def _tokens(text: str, position: int, scope: Scope) -> list[Token]:
+def _tokens(text: str, position: int, stop: int, scope: Scope) -> list[Token]:
     tokens: list[Token] = []
     depth = 0
     # Names such as "New York" are looked for whole, since they would fall apart into words.
     odd = {plain(name): name for name in scope.players or () if re.search(r"\W", name)}
     odd_name = re.compile(rf"(?:{any_of(list(odd))})(?!\w)" if odd else "(?!)")
-    while (position := _SKIPPED.match(text, position).end()) < len(text):  # type: ignore[union-attr]
-        if match := odd_name.match(text, position):
+    while (position := _SKIPPED.match(text, position, stop).end()) < stop:  # type: ignore[union-attr]
+        if match := odd_name.match(text, position, stop):
             tokens.append(token("PLAYERS", match[0], position, (odd[match[0]],)))
             position = match.end()
             continue
-        if not (match := _PIECE.match(text, position)):
+        if not (match := _PIECE.match(text, position, stop)):
             raise ReadError(f"'{text[position]}' cannot stand in a coalition", position)
         kind, typed, end = str(match.lastgroup), match[0], match.end()
         follows_set = bool(tokens) and tokens[-1].type in ("PLAYERS", "CLOSE")
         if kind == "text":
-            closing = end_of_braces(text, end) or len(text)
+            closing = end_of_braces(text, end) or stop
             kind, typed, end = "word", unescaped(text[end:closing]), closing + 1
         if kind == "minus" and text.startswith("\\{", position) and not follows_set:
             kind, typed, end = "OPEN", "{", end + 1

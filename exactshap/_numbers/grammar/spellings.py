@@ -82,6 +82,8 @@ LAYOUT = (
 
 TEXT = r"\\(?:text(?:rm|it|bf|tt|sf)?|mbox|math(?:rm|it|sf|tt|cal|scr)|operatorname) *\{"
 
+BRACKET_AHEAD = re.compile(rf"{LAYOUT}*+(?:[(\[{{]|\\\{{)")
+
 _GREEK_LETTERS = "Α-Ωα-ω"
 _LOW = "".join(SUBSCRIPTS)
 _SUBSCRIPT = rf"(?:_?[{_LOW}]+|_\{{ *(?:{TEXT}\w+\}}|\w+) *\}}|_[{LETTER}0-9]+)"

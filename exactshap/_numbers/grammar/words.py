@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Collection
 from functools import cached_property
 
 from exactshap._numbers.grammar.scope import ReadError, Scope
 from exactshap._numbers.grammar.spellings import loose_name, plain, splittings, standard_name
 from exactshap._numbers.kinds import Number
 from exactshap._numbers.names import GREEK, KEYWORDS, function_named, is_reserved
+
+DATE_ADVICE = "if a spreadsheet turned a fraction into a date, use the raw export"
 
 _SILENT = {"_IF", "_ELSE", "_OTHERWISE"}
 _MONTH = re.compile(r"(?i)(jan|feb|m[aä]r|apr|ma[yi]|ju[nl]|aug|sep|o[ck]t|nov|de[cz])[a-z]{0,6}")
@@ -17,7 +20,7 @@ _MONTH = re.compile(r"(?i)(jan|feb|m[aä]r|apr|ma[yi]|ju[nl]|aug|sep|o[ck]t|nov|
 class Vocabulary:
     """The symbols of a scope, under each of their spellings."""
 
-    def __init__(self, scope: Scope, bound: list[str]) -> None:
+    def __init__(self, scope: Scope, bound: Collection[str] = ()) -> None:
         self.scope = scope
         self.bound = bound  # the indices of sums
 
@@ -52,7 +55,7 @@ class Vocabulary:
         function = function_named(name)
         if function and (before_bracket or not (known or name in GREEK)):
             return "FUNCTION", function
-        if known:
+        if known and name != "pi":
             return "VALUE", self.symbol(known)
         if is_reserved(name):
             kind = KEYWORDS[name.lower()]
@@ -88,10 +91,7 @@ class Vocabulary:
         """Why a name cannot be used, and what may have been meant."""
         names = sorted(self.scope.symbols)
         if _MONTH.fullmatch(typed):
-            return ReadError(
-                f"'{typed}' looks like a month: if a spreadsheet turned a fraction into a date, "
-                "use the raw export"
-            )
+            return ReadError(f"'{typed}' looks like a month: {DATE_ADVICE}")
         if typed.startswith("\\") and standard_name(typed).partition("_")[0] not in GREEK:
             return ReadError(f"the command {typed} is not known")
         if alike := [name for name in names if name.casefold() == typed.casefold()]:
