@@ -80,6 +80,7 @@ def _product_terms(product: Expr) -> Terms:
     return reduce(_multiply, factors)
 
 
+@lru_cache(maxsize=256)
 def _power_terms(base: Expr, exponent: int) -> Terms:
     terms = terms_of(base)
     if len(terms) <= 1:  # the sum collapsed, so SymPy can take the power itself
