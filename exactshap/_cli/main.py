@@ -10,8 +10,8 @@ from typing import Any
 import click
 
 from exactshap._base.work import watched_by
-from exactshap._cli.exits import BAD_INPUT, INTERRUPTED
-from exactshap._errors import ExactShapError
+from exactshap._cli.exits import BAD_INPUT, INTERRUPTED, UNDECIDED
+from exactshap._errors import ExactShapError, UndefinedError
 
 COMMANDS = (
     "solve", "check", "axioms", "explain", "audit", "validate", "vectors", "answer", "grade", "sheet",
@@ -37,7 +37,7 @@ class Commands(click.Group):
             raise  # Click ends quietly when the reader of a pipe has gone
         except (ExactShapError, OSError) as error:
             click.echo("\n".join([f"Error: {error}", *getattr(error, "__notes__", [])]), err=True)
-            ctx.exit(BAD_INPUT)
+            ctx.exit(UNDECIDED if isinstance(error, UndefinedError) else BAD_INPUT)
         except KeyboardInterrupt:
             click.echo("Interrupted.", err=True)
             ctx.exit(INTERRUPTED)

@@ -7,25 +7,26 @@ import click
 from exactshap._base.game import Game
 from exactshap._cli.game_input import game_argument
 from exactshap._cli.options import limit_option
-from exactshap._cli.output import FORMATS, allocation_text
-from exactshap.rules._shapley import METHODS, shapley
+from exactshap._cli.output import FORMATS
+from exactshap._cli.solve_rules import Request, rule_options
+from exactshap.rules._shapley import METHODS
 
 
 @click.command("solve", short_help="Print the exact Shapley value of a game.")
 @game_argument
+@rule_options
 @click.option(
     "--method",
     type=click.Choice(["auto", *METHODS], case_sensitive=False),
-    default="auto",
-    help="The route to the value. All give the same answer, and auto is the fastest.",
+    help="The route to the Shapley value. All give the same answer, and auto is the fastest.",
 )
 @click.option(
     "--digits", type=click.IntRange(min=1), help="Add so many correct significant digits."
 )
 @click.option("--format", "form", type=click.Choice(FORMATS, case_sensitive=False), default="table")
 @limit_option
-def command(game: Game, method: str, digits: int | None, form: str, limit: float) -> None:
-    """Print the exact Shapley value of GAME.
+def command(game: Game, request: Request, digits: int | None, form: str, limit: float) -> None:
+    """Print the exact Shapley value of GAME, or what another --rule gives.
 
     \b
     GAME is a file, or the same text in quotes:
@@ -35,4 +36,4 @@ def command(game: Game, method: str, digits: int | None, form: str, limit: float
       a vote     "[51; 50, 49, 1]", or a name,weight table with --quota
       JSON       as save_game or shapiq writes it
     """
-    click.echo(allocation_text(shapley(game, method=method, limit=limit), form, digits), nl=False)
+    click.echo(request.answer(game, form, digits, limit), nl=False)

@@ -10,6 +10,8 @@ from exactshap._base.game import Game
 from exactshap._base.players import Players
 from exactshap._errors import InputError
 from exactshap.rules._banzhaf import banzhaf
+from exactshap.rules._examples import myerson_path, owen_first_pair, semivalue_one_third
+from exactshap.rules._excess.nucleolus import nucleolus, prenucleolus
 from exactshap.rules._shapley import shapley
 from exactshap.rules._simple import (
     equal_among_non_null,
@@ -37,16 +39,26 @@ RULES: Mapping[str, Callable[..., Allocation]] = {
     "leave_one_out": leave_one_out,
     "solidarity": solidarity,
     "shapley_plus_constant": shapley_plus_constant,
+    "prenucleolus": prenucleolus,
+    "nucleolus": nucleolus,
+    "owen_first_pair": owen_first_pair,
+    "myerson_path": myerson_path,
+    "semivalue_one_third": semivalue_one_third,
 }
+
+
+def rule_key(name: str) -> str:
+    """A rule's name as the table spells it."""
+    return name.strip().lower().replace("-", "_").replace(" ", "_").replace("ised", "ized")
 
 
 def rule_named(name: str, players: Players = ()) -> Callable[[Game], Allocation]:
     """The rule of this name, for games among these players.
 
-    Three rules need a number for each player. Players whose labels are not numbers get their
+    Some rules need a number for each player. Players whose labels are not numbers get their
     positions here, and keep them in subgames.
     """
-    key = name.strip().lower().replace("-", "_").replace(" ", "_").replace("ised", "ized")
+    key = rule_key(name)
     if key not in RULES:
         raise InputError(f"there is no rule called {name!r}: choose from {', '.join(RULES)}")
     if are_numbered(players):
@@ -56,5 +68,7 @@ def rule_named(name: str, players: Players = ()) -> Callable[[Game], Allocation]
         "fixed_order": {"order": players},
         "weighted_shapley": {"weights": positions},
         "shapley_plus_constant": {"constants": positions},
+        "owen_first_pair": {"numbers": positions},
+        "myerson_path": {"numbers": positions},
     }
     return partial(RULES[key], **numbering[key]) if key in numbering else RULES[key]  # type: ignore[arg-type]

@@ -31,7 +31,7 @@ def weighted_shapley(game: Game, weights: Any = None, *, limit: float = LIMIT) -
     1  1/4
     2  3/4
     """
-    w = _per_label(game, weights, "weights")
+    w = per_label(game, weights, "weights")
     for d in game.players:
         if decide(w[d], "<=", 0):
             raise InputError(f"the weight of player {d!r} must be positive, not {w[d]}")
@@ -74,7 +74,7 @@ def shapley_plus_constant(game: Game, constants: Any = None, *, limit: float = L
     1  -1/2
     2  1/2
     """
-    c = _per_label(game, constants, "constants")
+    c = per_label(game, constants, "constants")
     phi, together = shapley(game, limit=limit), total(c.values())
     payoffs = {d: combine([(1, phi[d]), (1, c[d]), (Fraction(-1, len(c)), together)]) for d in c}
     return by_definition(game, payoffs, "shapley_plus_constant")
@@ -85,7 +85,7 @@ def are_numbered(players: tuple[Any, ...]) -> bool:
     return all(isinstance(d, Integral) and int(d) > 0 for d in players)
 
 
-def _per_label(game: Game, values: Any, what: str) -> dict[Player, Number]:
+def per_label(game: Game, values: Any, what: str) -> dict[Player, Number]:
     require_game(game)
     if values is None:
         if not are_numbered(game.players):
