@@ -11,8 +11,9 @@ from exactshap._base.game import Game
 from exactshap._errors import ExactShapError, FloatWarning
 
 if TYPE_CHECKING:
-    from exactshap import games, rules
+    from exactshap import games, models, rules
     from exactshap._formats import load_game, save_game
+    from exactshap.models import explain
     from exactshap.rules._shapley import shapley
     from exactshap.rules._weight import weight
 
@@ -21,8 +22,10 @@ __all__ = [
     "ExactShapError",
     "FloatWarning",
     "Game",
+    "explain",
     "games",
     "load_game",
+    "models",
     "rules",
     "save_game",
     "shapley",

@@ -1,0 +1,97 @@
+"""Rows as users give them (arrays, lists, mappings, pandas objects), split into columns."""
+
+from __future__ import annotations
+
+import math
+import reprlib
+import sys
+from collections.abc import Callable, Hashable
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from exactshap._base.players import show_players
+from exactshap._errors import InputError, InputTypeError
+
+Array: TypeAlias = NDArray[Any]
+Labels: TypeAlias = tuple[Hashable, ...]
+
+
+def columns_of(data: Any, what: str) -> tuple[Labels | None, list[Any]]:
+    """The names of the columns, if they have any, and each column as an array or a Series."""
+    if is_frame(data):
+        names, columns = tuple(data.columns), [column for _, column in data.items()]
+    elif hasattr(data, "tocsr") or np.ma.isMaskedArray(data):
+        raise InputTypeError(
+            f"{what} is a sparse or masked array, whose gaps are 0 to some libraries and missing "
+            "to others: give a plain array, with NaN for what is missing"
+        )
+    elif hasattr(data, "columns") and hasattr(data, "to_pandas"):
+        return columns_of(data.to_pandas(), what)
+    else:
+        names, cells = _cells_of(data, what)
+        table = np.asarray(cells, dtype=None if hasattr(cells, "__array__") else object)
+        if table.ndim not in (1, 2):
+            raise InputError(f"{what} must be a row or a table of rows, not {reprlib.repr(data)}")
+        if table.ndim == 1 and any(isinstance(cell, list | tuple | np.ndarray) for cell in table):
+            raise InputError(f"the rows of {what} are not all of one length")
+        columns = list(np.atleast_2d(table).T)
+    if not columns or not len(columns[0]):
+        raise InputError(f"{what} is empty")
+    if names is not None and len(set(names)) < len(names):
+        raise InputError(f"{what} has two columns of one name: {show_players(names)}")
+    return names, columns
+
+
+def places_of(
+    given: Labels | None,
+    width: int,
+    names: Labels | None,
+    count: int,
+    what: str,
+    spelling: Callable[[Hashable], str] = str,
+) -> list[int]:
+    """Which column holds each feature: by name if both sides have names, else by position."""
+    if given is not None and names is not None:
+        place = {spelling(label): at for at, label in enumerate(given)}
+        absent = [name for name in names if spelling(name) not in place]
+        if not absent and len(place) == width:
+            return [place[spelling(name)] for name in names]
+        if given != tuple(range(width)):  # pandas' stand-in for no names
+            raise InputError(
+                f"{what} has the columns {show_players(given)}, "
+                f"which do not match the features {show_players(absent or names)}"
+            )
+    if width != count:
+        raise InputError(f"{what} has {width} columns, and there are {count} features")
+    return list(range(count))
+
+
+def is_frame(data: Any) -> bool:
+    return hasattr(data, "iloc") and data.ndim == 2
+
+
+def is_category(column: Any) -> bool:
+    return bool(column.dtype.name == "category")
+
+
+def is_missing(cell: Any) -> bool:
+    pandas = sys.modules.get("pandas")
+    if cell is None or (pandas is not None and (cell is pandas.NA or cell is pandas.NaT)):
+        return True
+    return isinstance(cell, float | np.floating) and math.isnan(cell)
+
+
+def _cells_of(data: Any, what: str) -> tuple[Labels | None, Any]:
+    """The names and cells of a mapping, a Series or a list of those. Anything else has no names."""
+    records = [data] if hasattr(data, "keys") else data
+    if not (isinstance(records, list | tuple) and records and hasattr(records[0], "keys")):
+        return None, data
+    names = tuple(records[0].keys())
+    if any(not hasattr(each, "keys") or set(each.keys()) != set(names) for each in records):
+        raise InputError(f"the rows of {what} do not all have the same columns")
+    cells = [[each[name] for name in names] for each in map(dict, records)]
+    if any(np.ndim(cell) for cell in cells[0]):
+        raise InputError(f"{what} maps names to several values: give a DataFrame or a list of rows")
+    return names, cells

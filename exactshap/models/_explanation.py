@@ -1,0 +1,142 @@
+"""The Shapley values of one prediction, with what they rest on."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from typing import Any
+
+from exactshap._base.allocation import Allocation
+from exactshap._base.players import Player, Players
+from exactshap._numbers.arithmetic import difference, total
+from exactshap._numbers.kinds import Number, is_sympy
+from exactshap._numbers.printing import as_decimal, as_text
+from exactshap._numbers.substitute import Substitution
+
+
+@dataclass(frozen=True, kw_only=True)
+class Facts:
+    """Which game a prediction was turned into. `Explanation` says what each field means."""
+
+    solved: str
+    removal: str
+    output_space: str
+    output: int | None
+    background_size: int | None
+    x: Mapping[Player, Any]
+    library_prediction: Number | None = None
+    noise: Fraction | None = None
+    notes: tuple[str, ...] = ()
+
+
+class Explanation(Allocation):
+    """What `explain` returns: an allocation to the features, and the game that it solves.
+
+    >>> from exactshap import explain
+    >>> phi = explain(lambda X: X[:, 0] * X[:, 1], [2, 3], background=[[0, 0], [1, 1]])
+    >>> phi.removal, phi.background_size, phi.base_value, phi.prediction
+    ('marginal', 2, Fraction(1, 2), Fraction(6, 1))
+    """
+
+    def __init__(self, allocation: Allocation, facts: Facts) -> None:
+        vars(self).update(vars(allocation))
+        self._facts = facts
+
+    @property
+    def solved(self) -> str:
+        """Which game this is: "black box", "trees" or "formula".
+
+        A black box is taken at the numbers that it returns, rounded as they may be. Trees are
+        added up without rounding, which is a slightly different game: see `gap`.
+        """
+        return self._facts.solved
+
+    @property
+    def removal(self) -> str:
+        """One of "baseline", "marginal", "conditional" and "path"."""
+        return self._facts.removal
+
+    @property
+    def output_space(self) -> str:
+        """What is being shared out: "prediction", "probability", "margin" or "model output"."""
+        return self._facts.output_space
+
+    @property
+    def output(self) -> int | None:
+        """The position of the class or target, if one was chosen."""
+        return self._facts.output
+
+    @property
+    def background_size(self) -> int | None:
+        """The rows given, all of which count. None for path removal and for a Gaussian."""
+        return self._facts.background_size
+
+    @property
+    def x(self) -> dict[Player, Any]:
+        """The row that is explained, by feature."""
+        return dict(self._facts.x)
+
+    @property
+    def features(self) -> Players:
+        """The labels of the features. They are the players too, unless some were grouped."""
+        return tuple(self._facts.x)
+
+    @property
+    def prediction(self) -> Number:
+        """v(𝒟), the model's output at x: the base value and all the values together."""
+        return total([self.base_value, self.total])
+
+    @property
+    def library_prediction(self) -> Number | None:
+        """What the model itself returns for x. None for a formula or a saved file."""
+        return self._facts.library_prediction
+
+    @property
+    def gap(self) -> Number | None:
+        """`library_prediction − prediction`: what the library loses by rounding."""
+        theirs = self.library_prediction
+        return None if theirs is None else difference(theirs, self.prediction)
+
+    @property
+    def noise(self) -> Fraction | None:
+        """For a black box, the largest difference seen between two answers for one row."""
+        return self._facts.noise
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """Choices made in reading the model, and conditions on which the result holds."""
+        return self._facts.notes
+
+    def subs(self, /, *values: Any, **named: object) -> Explanation:
+        """The explanation with values in the place of symbols, in x too."""
+        put = Substitution(values, named)
+        facts = replace(
+            self._facts,
+            x={label: put(cell) if is_sympy(cell) else cell for label, cell in self.x.items()},
+            library_prediction=put(self.library_prediction),
+        )
+        return Explanation(super().subs(*values, **named), facts)
+
+    def summary(self) -> str:
+        """One line that says which game was solved."""
+        size = self.background_size
+        parts = [self.solved, f"{self.removal} removal"]
+        if size is not None and self.removal != "baseline":
+            parts[-1] += f" over {size:,} row{'s' * (size != 1)}"
+        parts.append(self.output_space + ("" if self.output is None else f" {self.output}"))
+        if self.gap is not None and self.gap != 0:
+            parts.append(f"the library's own output differs by {as_decimal(self.gap, 2)}")
+        return ", ".join(parts)
+
+    def __repr__(self) -> str:
+        return (
+            f"{super().__repr__()[:-1]}, solved={self.solved!r}, removal={self.removal!r}, "
+            f"output_space={self.output_space!r}, background_size={self.background_size})"
+        )
+
+    def __str__(self) -> str:
+        rows = [*self.items(), ("base value", self.base_value), ("prediction", self.prediction)]
+        width = max(len(str(label)) for label, _ in rows)
+        lines = [f"{label!s:<{width}}  {as_text(number)}" for label, number in rows]
+        return "\n".join([*lines, *(f"({line})" for line in (self.summary(), *self.notes))])

@@ -1,0 +1,72 @@
+"""What `explain` is asked, and the answer that each kind of model gives to it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from exactshap._base.game import Game
+from exactshap._base.players import PlayersLike
+from exactshap._errors import InputError
+from exactshap._numbers.coerce import Floats
+from exactshap._numbers.kinds import Number
+from exactshap.models._arguments import read_weights
+from exactshap.models._distributions import Discrete, Gaussian
+from exactshap.models._explanation import Facts
+
+if TYPE_CHECKING:
+    from concurrent.futures import Executor
+
+
+@dataclass(frozen=True, kw_only=True)
+class Request:
+    """The arguments of `explain`. A baseline has become a background of one row."""
+
+    x: Any
+    removal: str
+    background: Any
+    output: int | None
+    weights: Any
+    groups: Mapping[Any, Any] | None
+    features: PlayersLike | None
+    floats: Floats
+    executor: Executor | None
+    batch_size: int | None
+    tolerance: float | None
+    limit: float
+
+    def __post_init__(self) -> None:
+        is_distribution = isinstance(self.background, Discrete | Gaussian)
+        if is_distribution and self.removal == "baseline":
+            raise InputError("a baseline is one row: give a distribution as background=")
+        if self.weights is not None and (is_distribution or self.removal in ("baseline", "path")):
+            raise InputError("weights= needs a background of rows, with one weight for each")
+
+    @property
+    def noun(self) -> str:
+        return "the baseline" if self.removal == "baseline" else "the background"
+
+    def rows(self) -> Any:
+        """The background's rows, or a discrete distribution's points."""
+        if isinstance(self.background, Gaussian):
+            raise InputError(
+                "a Gaussian background needs a polynomial, written as a SymPy expression. "
+                "For any other model, give rows or a Discrete distribution"
+            )
+        return self.background.points if isinstance(self.background, Discrete) else self.background
+
+    def probabilities(self, count: int) -> tuple[Number, ...]:
+        """The probability of each of the rows."""
+        if self.removal == "baseline" and count != 1:
+            raise InputError(f"a baseline is one row, not {count}: give several as background=")
+        if isinstance(self.background, Discrete):
+            return self.background.probabilities
+        return read_weights(self.weights, count, self.floats)
+
+
+class Prepared(NamedTuple):
+    """A game, and a function that describes it once it has been solved."""
+
+    game: Game
+    facts: Callable[[], Facts]

@@ -1,0 +1,60 @@
+"""A tree ensemble's prediction as a game."""
+
+from __future__ import annotations
+
+from fractions import Fraction
+
+import numpy as np
+
+from exactshap._base.game import Game, worth_of
+from exactshap.models._conditional import ConditionalWorth
+from exactshap.models._explanation import Facts
+from exactshap.models._request import Prepared, Request
+from exactshap.models.trees import TreeModel, tree_game
+from exactshap.models.trees.game import _feature_labels as feature_labels
+from exactshap.models.trees.rows import Rows
+from exactshap.models.trees.worths import MarginalWorth
+
+
+def prepare_trees(model: TreeModel, request: Request) -> Prepared:
+    row = model.read(request.x, "x")
+    rows = None if request.removal == "path" else model.read(request.rows(), request.noun, like=row)
+    game = tree_game(
+        model,
+        row,
+        removal="marginal" if request.removal == "conditional" else request.removal,
+        background=rows,
+        weights=None if rows is None else request.probabilities(len(rows)),
+        output=request.output,
+        groups=request.groups,
+        features=request.features,
+    )
+    if rows is not None and request.removal == "conditional":
+        game = _conditional(game, row, rows)
+
+    def facts() -> Facts:
+        theirs, cells = model.library_predict(row), row.cells()[0].tolist()
+        labels = feature_labels(model, row, rows, request.features)
+        return Facts(
+            solved="trees",
+            removal=request.removal,
+            output_space=model.output_space,
+            output=request.output,
+            background_size=None if rows is None else len(rows),
+            x={label: cells[feature] for label, feature in labels.items()},
+            library_prediction=None if theirs is None else Fraction(theirs[0, request.output or 0]),
+            notes=model.notes,
+        )
+
+    return Prepared(game, facts)
+
+
+def _conditional(marginal: Game, row: Rows, rows: Rows) -> Game:
+    """The conditional game has the players, rows and weights of the marginal one."""
+    worth, players = worth_of(marginal), marginal.players
+    assert isinstance(worth, MarginalWorth)
+    x, others = row.numbers, rows.numbers
+    differs = (others != x) & ~(np.isnan(others) & np.isnan(x))
+    differing = [frozenset(players[worth.owners[f]] for f in np.flatnonzero(d)) for d in differs]
+    outputs = [worth.model.output_at(each, worth.output) for each in worth.background.tolist()]
+    return Game(players, ConditionalWorth(players, differing, worth.weights, lambda: outputs))
