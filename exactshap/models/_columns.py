@@ -20,6 +20,7 @@ Labels: TypeAlias = tuple[Hashable, ...]
 
 def columns_of(data: Any, what: str) -> tuple[Labels | None, list[Any]]:
     """The names of the columns, if they have any, and each column as an array or a Series."""
+    names: Labels | None
     if is_frame(data):
         names, columns = tuple(data.columns), [column for _, column in data.items()]
     elif hasattr(data, "tocsr") or np.ma.isMaskedArray(data):

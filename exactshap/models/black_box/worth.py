@@ -50,7 +50,12 @@ class BlackBoxWorth(Worth):
             self._cohorts.append(Cohort(tuple(bit), bits, inquiry.rows[places], whole[places]))
         columns = [*inquiry.oracle.hybrids.columns, whole]
         self._has_objects = any(column.dtype == object for column in columns[:-1])
-        self._symbolic = any(is_sympy(c) for each in columns if each.dtype == object for c in each)
+        self._symbolic = any(
+            is_sympy(c) and not c.is_Rational
+            for each in columns
+            if each.dtype == object
+            for c in each
+        )
         self._table: Table | None = None
 
     def __call__(self, coalition: Coalition) -> Number:

@@ -1,0 +1,145 @@
+"""exactshap explain"""
+
+from __future__ import annotations
+
+from typing import Any
+
+import click
+
+from exactshap._base.work import tracked
+from exactshap._cli.explanation_output import explanations_text
+from exactshap._cli.model_input import (
+    as_frame,
+    columns_option,
+    header_option,
+    open_model,
+    running_user_code,
+    wants_frames,
+)
+from exactshap._cli.options import limit_option
+from exactshap._errors import ExactShapError, InputError
+from exactshap._formats.data import DataFile, read_data
+from exactshap._formats.model_rows import model_rows
+from exactshap.models import explain
+from exactshap.models._arguments import REMOVALS
+from exactshap.models.trees import TreeModel
+
+
+@click.command("explain", short_help="Print the exact Shapley values of a model's predictions.")
+@click.argument("reference", metavar="MODEL")
+@click.option("--data", required=True, metavar="CSV", help="The rows to explain.")
+@click.option("--background", metavar="CSV", help="Rows to draw removed features from. All count.")
+@click.option("--baseline", metavar="CSV", help="One row that gives removed features their values.")
+@click.option(
+    "--removal",
+    type=click.Choice(REMOVALS, case_sensitive=False),
+    help="[default: marginal with --background, baseline with --baseline, and else path]",
+)
+@click.option("--output", type=int, metavar="K", help="The class or target, by position from 0.")
+@click.option(
+    "--row",
+    "chosen",
+    type=click.IntRange(min=1),
+    multiple=True,
+    metavar="N",
+    help="Explain only this row of the data, counted from 1. May be repeated.",
+)
+@click.option("--weights", metavar="COLUMN", help="The background's column of row weights.")
+@click.option(
+    "--group",
+    "groups",
+    multiple=True,
+    metavar="NAME=A,B",
+    help="Features that act as one player. May be repeated.",
+)
+@columns_option
+@header_option
+@click.option("--tolerance", type=float, help="How far a function's answers for a row may differ.")
+@click.option(
+    "--digits",
+    type=click.IntRange(min=1),
+    help="Correct significant digits: beside the exact values, or in CSV in their place.",
+)
+@click.option(
+    "--format",
+    "form",
+    type=click.Choice(["table", "json", "csv"], case_sensitive=False),
+    default="table",
+)
+@limit_option
+def command(
+    reference: str,
+    data: str,
+    background: str | None,
+    baseline: str | None,
+    chosen: tuple[int, ...],
+    weights: str | None,
+    groups: tuple[str, ...],
+    columns: list[str] | None,
+    header: bool | None,
+    digits: int | None,
+    form: str,
+    **options: Any,
+) -> None:
+    """Explain MODEL's prediction for each row of the data.
+
+    \b
+    MODEL is one of:
+      a file         XGBoost's JSON, LightGBM's text or CatBoost's JSON
+      module:name    a fitted model, a function of rows, or a SymPy expression
+
+    Columns are matched with the model's features by name, and other columns are left out.
+    """
+    model = open_model(reference)
+    paths = {"data": data, "background": background, "baseline": baseline}
+    files = {
+        role: read_data(path, header=header) for role, path in paths.items() if path is not None
+    }
+    if weights is not None:
+        options["weights"] = _take_weights(files, weights)
+    tables: dict[str, Any] = dict(
+        zip(files, model_rows(model, [*files.values()], columns), strict=True)
+    )
+    rows = tables.pop("data")
+    if max(chosen, default=0) > len(rows):
+        raise InputError(f"there is no row {max(chosen)}: {data} has {len(rows)}")
+    options["groups"] = _groups(groups, is_named=isinstance(rows[0], dict))
+    numbers, found = chosen or range(1, len(rows) + 1), {}
+    with running_user_code():
+        if wants_frames(model, rows):
+            tables = {role: as_frame(table) for role, table in tables.items()}
+        elif isinstance(model, TreeModel):  # read once, and not again for each row
+            tables = {role: model.read(table, f"the {role}") for role, table in tables.items()}
+        for number in tracked(numbers, len(numbers), "Rows"):
+            try:
+                found[number] = explain(model, rows[number - 1], **tables, **options)
+            except ExactShapError as error:
+                if found:
+                    error.add_note(f"while explaining row {number} of {data}")
+                raise
+    click.echo(explanations_text(found, form, digits), nl=False)
+
+
+def _take_weights(files: dict[str, DataFile], name: str) -> list[Any]:
+    """The weights, whose column is no feature in any of the files."""
+    if "background" not in files:
+        raise InputError("--weights names a column of the --background file, and there is none")
+    background = files["background"]
+    weights = background.read(background.place_of(name), background.rational)
+    for role, file in files.items():
+        if file is background or name in (file.names or ()):
+            files[role] = file.without(file.place_of(name))
+    return weights
+
+
+def _groups(texts: tuple[str, ...], *, is_named: bool) -> dict[str, list[Any]]:
+    groups: dict[str, list[Any]] = {}
+    for text in texts:
+        name, _, listed = (part.strip() for part in text.partition("="))
+        if not name or not listed or name in groups:
+            raise InputError(
+                f"--group takes a new name and its features, as in size=area,rooms, not {text!r}"
+            )
+        members = [member.strip() for member in listed.split(",")]
+        groups[name] = [int(m) if m.isdecimal() and not is_named else m for m in members]
+    return groups

@@ -1,0 +1,76 @@
+"""The MODEL argument, and the data files that go with it."""
+
+from __future__ import annotations
+
+import os
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, redirect_stdout
+from typing import Any
+
+import click
+
+from exactshap._cli.options import import_object
+from exactshap._errors import ExactShapError, InputError, import_optional
+from exactshap._formats.model_rows import Record
+from exactshap.models._explain import is_formula
+from exactshap.models.black_box.dtypes import typed
+from exactshap.models.black_box.game import function_of, trained_on
+from exactshap.models.trees import TreeModel, is_tree_model, load_model
+
+columns_option = click.option(
+    "--columns",
+    metavar="A,B,...",
+    callback=lambda _, __, text: text and [name.strip() for name in text.split(",")],
+    help="The features in the model's order, for a model that does not name them.",
+)
+header_option = click.option(
+    "--header/--no-header",
+    default=None,
+    help="Whether the first row of a file names the columns.  [default: if it has any text]",
+)
+
+
+def open_model(reference: str) -> Any:
+    """A saved tree model, or the object that `module:name` refers to."""
+    is_object = ":" in reference and reference.rpartition(":")[2].replace(".", "_").isidentifier()
+    if os.path.exists(reference) or not is_object:
+        return load_model(reference)
+    with running_user_code():
+        model = import_object(reference)
+        return load_model(model) if is_tree_model(model) else model
+
+
+@contextmanager
+def running_user_code() -> Iterator[None]:
+    """What a model prints stays out of the results, and what it raises becomes a message."""
+    try:
+        with redirect_stdout(sys.stderr):
+            yield
+    except ExactShapError:
+        raise
+    except Exception as error:
+        failure = InputError(f"the model failed with {type(error).__name__}: {error}")
+        for note in getattr(error, "__notes__", ()):
+            failure.add_note(note)
+        raise failure from error
+
+
+def wants_frames(model: Any, rows: Sequence[Record]) -> bool:
+    """Whether a black box is to get DataFrames: if it knows its columns, or fails on an array."""
+    if isinstance(model, TreeModel) or is_formula(model) or not isinstance(rows[0], dict):
+        return False
+    import numpy as np
+
+    function = function_of(model)
+    if trained_on(function) is not None:
+        return True
+    try:
+        function(typed(np.array([list(rows[0].values())], dtype=object)))
+    except (LookupError, AttributeError, TypeError, ValueError):
+        return True
+    return False
+
+
+def as_frame(rows: Sequence[Record]) -> Any:
+    return import_optional("pandas", extra="pandas").DataFrame(rows)

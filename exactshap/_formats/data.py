@@ -1,0 +1,159 @@
+"""A table of data for a model: one row for each case, and one column for each feature."""
+
+from __future__ import annotations
+
+import math
+import re
+from collections import Counter
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from typing import Any
+
+from exactshap._base.players import show_players
+from exactshap._errors import ExactShapError, InputError
+from exactshap._formats.cells import CellReader, is_numeral
+from exactshap._formats.reading import PathLike, located
+from exactshap._formats.rows import Row, read_rows
+from exactshap._numbers.kinds import Number
+
+_MISSING = re.compile(r"|n/?a|[+-]?nan|null|none|<na>|#n/a", re.IGNORECASE)
+_INFINITE = re.compile(r"[+-]?inf(inity)?", re.IGNORECASE)
+
+
+def is_blank(cell: str) -> bool:
+    """Whether a cell stands for a missing value."""
+    return bool(_MISSING.fullmatch(cell))
+
+
+def is_float(cell: str) -> bool:
+    """Whether a cell can be read as a float, be that NaN or infinity."""
+    return is_numeral(cell) or is_blank(cell) or bool(_INFINITE.fullmatch(cell))
+
+
+@dataclass(frozen=True)
+class DataFile:
+    """The cells of a file, still as text, since it is the model that says what each column is."""
+
+    path: str
+    names: tuple[Hashable, ...] | None
+    rows: list[Row]
+    exact: Callable[[str], Number]
+    """Reads a cell without rounding, by the decimal mark of this file."""
+
+    @property
+    def width(self) -> int:
+        return len(self.rows[0].cells)
+
+    def texts(self, column: int) -> list[str]:
+        return [row.cells[column] for row in self.rows]
+
+    def place_of(self, name: Hashable) -> int:
+        """The column of this name, or else the only one that differs in letter case or spacing."""
+        for spelling in (str, _loosely):
+            found = [
+                at for at, each in enumerate(self.names or ()) if spelling(each) == spelling(name)
+            ]
+            if len(found) > 1:
+                raise InputError(f"{self.path} has {len(found)} columns that could be {name!r}")
+            if found:
+                return found[0]
+        having = "no header" if self.names is None else f"only {show_players(self.names)}"
+        raise InputError(f"{self.path} has no column {name!r}: it has {having}")
+
+    def select(self, names: Sequence[Hashable]) -> DataFile:
+        """These columns, in this order and under these names. Without a header, all of them."""
+        if self.names is None:
+            self.require_width(len(names))
+            return replace(self, names=tuple(names))
+        places = list(map(self.place_of, names))
+        for place, count in Counter(places).items():
+            if count > 1:
+                raise InputError(f"{self.path}: the column {self.names[place]!r} is wanted twice")
+        return replace(self._only(places), names=tuple(names))
+
+    def without(self, column: int) -> DataFile:
+        return self._only([at for at in range(self.width) if at != column])
+
+    def require_width(self, count: int) -> None:
+        if self.width != count:
+            raise InputError(
+                f"{self.path} has {self.width} columns, and the model has {count} features. "
+                "They cannot be matched by name: give the file a header, and list the "
+                "features in the model's order with --columns"
+            )
+
+    def read(self, column: int, convert: Callable[[str], Any]) -> list[Any]:
+        """The values of one column. An error names the line."""
+        values: list[Any] = []
+        try:
+            values.extend(map(convert, self.texts(column)))
+        except ExactShapError as error:
+            name = column + 1 if self.names is None else self.names[column]
+            line = self.rows[len(values)].line
+            raise InputError(f"{self.path}, line {line}, column {name!r}: {error}") from None
+        return values
+
+    def rational(self, cell: str) -> Fraction:
+        """A numeral, exactly: 0.1 is 1/10."""
+        if not is_numeral(cell) or not isinstance(number := self.exact(cell), Fraction):
+            raise InputError(f"{cell!r} is not a number" if cell else "the number is missing")
+        return number
+
+    def float64(self, cell: str) -> float:
+        """The float nearest to a numeral, as any library reads it. A missing value is NaN."""
+        if is_blank(cell):
+            return math.nan
+        if _INFINITE.fullmatch(cell):
+            return float(cell)
+        try:
+            return float(self.rational(cell)) or (-0.0 if cell.startswith("-") else 0.0)
+        except OverflowError:
+            raise InputError(f"{cell[:30]} is too large for a float") from None
+
+    def _only(self, places: list[int]) -> DataFile:
+        rows = [Row(row.line, [row.cells[at] for at in places]) for row in self.rows]
+        return replace(self, names=self.names and tuple(self.names[at] for at in places), rows=rows)
+
+
+def read_data(path: PathLike, *, header: bool | None = None) -> DataFile:
+    """The rows of a CSV or TSV file. Unless told, a first row that has any text is the header.
+
+    A first column without a name, which is how pandas and R write row labels, is left out.
+    """
+    grid = read_rows(path)
+    rows = grid.below_title() if header is not False else grid.rows
+    with located(str(path)):
+        if header is None and rows:
+            header = _is_header(rows[0].cells)
+        if len(rows) <= bool(header):
+            raise InputError("there are no rows of data")
+        width = len(rows[0].cells)
+        for row in rows:
+            if len(row.cells) < width or any(row.cells[width:]):
+                raise InputError(
+                    f"line {row.line} has {len(row.cells)} cells, and the first has {width}"
+                )
+        if not header and rows[0] != grid.rows[0] and is_float(grid.rows[0].cells[0]):
+            raise InputError(f"line {grid.rows[0].line} may be a title or data: add a header")
+    names, body = (tuple(rows[0].cells), rows[1:]) if header else (None, rows)
+    reader = CellReader((cell for row in body for cell in row.cells), grid.delimiter)
+    found = DataFile(str(path), names, body, reader)._only(list(range(width)))
+    for at in reversed(range(width if names else 0)):
+        if names and not names[at] and (at == 0 or not any(found.texts(at))):
+            found = found.without(at)
+    return found
+
+
+def _is_header(cells: list[str]) -> bool:
+    counted = cells[1:] if cells[0] == "" else cells
+    if len(counted) > 1 and counted == [str(at) for at in range(len(counted))]:
+        raise InputError(
+            f"the first row, {','.join(cells[:4])}…, may be data or the header that pandas writes "
+            "for unnamed columns: say which with --header or --no-header"
+        )
+    return not all(map(is_float, cells))
+
+
+def _loosely(name: Hashable) -> str:
+    return re.sub(r"[\s_]+", "_", str(name)).casefold()

@@ -1,0 +1,88 @@
+"""Data files as the rows that a model takes: columns matched by name, cells read as it would."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Hashable, Sequence
+from functools import partial
+from typing import Any, TypeAlias
+
+from exactshap._formats.cells import is_numeral
+from exactshap._formats.data import DataFile, is_blank, is_float
+from exactshap._numbers.kinds import symbols_in
+from exactshap.models._explain import is_formula
+from exactshap.models.black_box.game import function_of, trained_on
+from exactshap.models.trees import TreeModel
+
+Record: TypeAlias = dict[Hashable, Any] | list[Any]
+"""One row: by name if the features have names, and else in the model's order."""
+
+_INTEGER = re.compile(r"[+-]?[0-9]{1,100}")
+_TRUTH = {"true": True, "false": False}
+
+
+def model_rows(
+    model: Any, files: Sequence[DataFile], columns: Sequence[str] | None = None
+) -> list[list[Record]]:
+    """The rows of each file, with the model's features in the model's order.
+
+    The features are those that the model names. If it names none, they are the `columns`, or else
+    all those of the first file. Other columns, such as a target, are left out.
+    """
+    names = _names_of(model, files[0]) or columns or files[0].names
+    if isinstance(model, TreeModel) and not model.feature_names:
+        (files[0] if names is None else files[0].select(names)).require_width(model.feature_count)
+    if names is not None:
+        files = [file.select(names) for file in files]
+    width = files[0].width
+    for file in files:
+        file.require_width(width)
+    readers = [_cell_reader(model, files, feature) for feature in range(width)]
+    found: list[list[Record]] = []
+    for file in files:
+        cells = [file.read(feature, partial(read, file)) for feature, read in enumerate(readers)]
+        rows = zip(*cells, strict=True)
+        found.append([dict(zip(names, row, strict=True)) if names else list(row) for row in rows])
+    return found
+
+
+def _names_of(model: Any, first: DataFile) -> Sequence[Hashable] | None:
+    if isinstance(model, TreeModel):
+        return model.feature_names
+    if is_formula(model):
+        outputs = model if isinstance(model, list | tuple) else [model]
+        symbols = set(map(str, symbols_in(*outputs)))
+        return [name for name in first.names or () if name in symbols]
+    return trained_on(function_of(model))
+
+
+def _cell_reader(
+    model: Any, files: Sequence[DataFile], feature: int
+) -> Callable[[DataFile, str], Any]:
+    """A formula takes numerals exactly, trees take floats, and other models what pandas reads."""
+    if is_formula(model):
+        return DataFile.rational
+    if isinstance(model, TreeModel):
+        if feature in model.encoding.hashed:
+            return lambda _, cell: cell
+        labels = model.encoding.labels.get(feature)
+        return DataFile.float64 if labels is None else partial(_category, frozenset(labels))
+    cells = {cell for file in files for cell in file.texts(feature)}
+    if all(cell.lower() in _TRUTH for cell in cells):
+        return lambda _, cell: _TRUTH[cell.lower()]
+    if all(map(_INTEGER.fullmatch, cells)):
+        return lambda _, cell: int(cell)
+    if all(map(is_float, cells)):
+        return DataFile.float64
+    return lambda file, cell: file.float64(cell) if is_blank(cell) else cell
+
+
+def _category(labels: frozenset[Hashable], file: DataFile, cell: str) -> Any:
+    """The label that a cell spells: "NA" and "007" stay text if the model knows them so."""
+    if cell in labels:
+        return cell
+    if is_blank(cell):
+        return None
+    if is_numeral(cell) and not all(isinstance(label, str) for label in labels):
+        return int(cell) if _INTEGER.fullmatch(cell) else file.float64(cell)
+    return cell
