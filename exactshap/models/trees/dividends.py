@@ -1,9 +1,13 @@
 """From the polynomials that the two tree algorithms find, to the numbers that rules need.
 
-For a set K of players, let P_K(p) = Σ dividend(T) · p^(|T| − |K|), over the coalitions T ⊇ K. It is
-the derivative in K of the game's multilinear extension, where every player joins with probability
-p. Its degree is less than the depth of the trees, however many features there are, and the Shapley
-value of d is the integral of P_{d} from 0 to 1.
+Let every player join with probability p, and stay out with u = 1 − p. For a set K of players, the
+mean joint contribution of K is then a polynomial
+
+    P_K = Σ dividend(T) · p^(|T| − |K|), over the coalitions T ⊇ K.
+
+It is the derivative in K of the game's multilinear extension. Its degree is less than the depth of
+the trees, however many features there are, and the Shapley value of d is the integral of P_{d} from
+0 to 1. It is kept in powers of u, in which about half of the coefficients along the way are 0.
 """
 
 from __future__ import annotations
@@ -12,8 +16,9 @@ import numbers
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
+from itertools import pairwise
 from math import lcm
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias, cast
 
 from flint import fmpq, fmpz, fmpz_poly
 
@@ -21,7 +26,7 @@ Key: TypeAlias = tuple[int, ...]
 """A set K of players, as their positions in ascending order."""
 
 Polynomial: TypeAlias = Any
-"""A polynomial in p with integer coefficients. FLINT ships no types."""
+"""A polynomial in u with integer coefficients. FLINT ships no types."""
 
 
 class Part(NamedTuple):
@@ -34,8 +39,13 @@ class Part(NamedTuple):
 def shared(parts: Iterable[Part], shares: Sequence[Fraction]) -> dict[Key, Fraction]:
     """For each K, Σ dividend(T) · shares[|T| − |K|]."""
     unit = lcm(*(share.denominator for share in shares))
-    # Times the shares in reverse, one coefficient of a polynomial is the weighted sum of them all.
-    reverse, last = fmpz_poly([int(share * unit) for share in reversed(shares)]), len(shares) - 1
+    # The share of p^k is given. That of u · f is the share of f less the share of p · f.
+    row, of_powers = [int(share * unit) for share in shares], []
+    while row:
+        of_powers.append(row[0])
+        row = [a - b for a, b in pairwise(row)]
+    # Times those in reverse, one coefficient of a polynomial is the weighted sum of them all.
+    reverse, last = fmpz_poly(of_powers[::-1]), len(shares) - 1
     denominator, numerators = _total(
         Part(below, {K: (P * reverse)[last] for K, P in above.items()}) for below, above in parts
     )
@@ -45,12 +55,12 @@ def shared(parts: Iterable[Part], shares: Sequence[Fraction]) -> dict[Key, Fract
 def by_size(parts: Iterable[Part], others: int) -> dict[Key, list[Fraction]]:
     """For each K and s, the sum of K's joint contributions to the coalitions of s other players.
 
-    A dividend with k members beyond K counts once for each coalition that holds those k, so p^k
-    becomes t^k (1 + t)^(others − k), whose coefficient of t^s is the number of them of size s.
+    A term u^k stands for the coalitions that leave out k given players. Those are counted, by size,
+    by the coefficients of (1 + t)^(others − k).
     """
     denominator, numerators = _total(parts)
     degree = max((P.degree() for P in numerators.values()), default=0)
-    counts = [fmpz_poly([0, 1]) ** k * fmpz_poly([1, 1]) ** (others - k) for k in range(degree + 1)]
+    counts = [fmpz_poly([1, 1]) ** (others - k) for k in range(degree + 1)]
     found = {}
     for K, P in numerators.items():
         sums = sum((P[k] * count for k, count in enumerate(counts)), fmpz_poly())
@@ -90,4 +100,4 @@ class _InLowestTerms:
 
 def _fraction(above: Any, below: Any) -> Fraction:
     reduced = fmpq(above, below)
-    return Fraction(_InLowestTerms(int(reduced.p), int(reduced.q)))  # type: ignore[arg-type]
+    return Fraction(cast(numbers.Rational, _InLowestTerms(int(reduced.p), int(reduced.q))))

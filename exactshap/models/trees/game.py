@@ -63,11 +63,7 @@ def tree_game(
         return Game(players, PathWorth(*shared))
     if removal == "baseline" and len(rows) != 1:
         raise InputError(f"a baseline is one row, not {len(rows)}")
-    if row.columns and rows.columns and row.own_codes != rows.own_codes:
-        raise InputError(
-            "the model stores no category labels, so x and the background must both be "
-            "DataFrames with the category dtypes of the training data, or both hold codes"
-        )
+    model.encoding.require_alike(row, rows)
     model.check(rows)
     background = model.routing.inputs(rows.numbers)
     return Game(players, MarginalWorth(*shared, background, _weights(weights, len(rows))))

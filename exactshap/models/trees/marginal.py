@@ -2,7 +2,7 @@
 
 Send x and a background row z down a tree together. Where they part at a player not yet decided,
 go both ways: x's with the player inside the coalition, and z's with it outside. A leaf reached with
-a players inside and b outside adds value · p^a (1 − p)^b to the multilinear extension. NumPy walks
+a players inside and b outside adds value · p^a u^b to the multilinear extension. NumPy walks
 all trees and rows a level at a time, and counts; the leaves' values come in only at the end.
 """
 
@@ -51,7 +51,8 @@ def layout_of(
     forest = model.forest
     bits, leaf = [0] * len(forest.left), np.zeros(len(forest.left), dtype=np.intp)
     left, right, feature = forest.left.tolist(), forest.right.tolist(), forest.feature.tolist()
-    roots, paths, ratios = [], [], []
+    paths: list[Key] = []
+    roots, ratios = [], []
     for place, _, factor, values in model.summands(output):
         roots.append(root := int(forest.roots[place]))
         waiting: list[tuple[int, Key]] = [(root, ())]
@@ -161,7 +162,7 @@ def _step(
 def _derivatives(
     players: Array, inside: Array, outside: Array, terms: Array, order: int
 ) -> dict[Key, Polynomial]:
-    """Differentiating in a player removes its factor p, or replaces its factor 1 − p by −1."""
+    """Differentiating in a player removes its factor p, or replaces its factor u by −1."""
     slots = np.arange(players.shape[1]).astype(inside.dtype)
     is_in, is_out = ((mask[:, None] >> slots & 1).astype(bool) for mask in (inside, outside))
     a, b, is_decided = is_in.sum(axis=1), is_out.sum(axis=1), is_in | is_out
@@ -189,8 +190,8 @@ def _derivatives(
 
 @cache
 def _term(a: int, b: int) -> Polynomial:
-    """p^a (1 − p)^b."""
-    return fmpz_poly([0, 1]) ** a * fmpz_poly([1, -1]) ** b
+    """p^a u^b, where p = 1 − u."""
+    return fmpz_poly([1, -1]) ** a * fmpz_poly([0, 1]) ** b
 
 
 def _packed(columns: list[Array]) -> Array:

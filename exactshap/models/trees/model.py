@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import warnings
 from collections.abc import Callable, Hashable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, fields, replace
 from fractions import Fraction
 from functools import cached_property
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 import numpy as np
 
@@ -27,6 +27,7 @@ BLACK_BOX = (
 
 _REMEMBERED = 16  # preparations that one model keeps, besides a few for each output
 _CHECKED_ROWS = 100_000
+_UNDERFLOW = 2.0**-126  # below this, float32 loses digits
 
 
 def unsupported(what: str) -> InputError:
@@ -92,6 +93,10 @@ class TreeModel:
             f"outputs={self.output_count} ({self.output_space})>"
         )
 
+    def __getstate__(self) -> dict[str, Any]:
+        """A copy, or another process, gets the model without what it remembers."""
+        return {each.name: getattr(self, each.name) for each in fields(self)}
+
     @property
     def output_count(self) -> int:
         return len(self.base)
@@ -131,45 +136,51 @@ class TreeModel:
         )
 
     def library_predict(self, data: Any) -> Array | None:
-        """What the live model gives, as floats by row and output, or None for a saved model."""
+        """What the live model gives, as floats by row and output, or None for a saved model.
+
+        It stops if that differs from these trees by more than rounding. Rows that passed are
+        remembered, so asking for many at once saves asking for each later.
+        """
         if self.live is None:
             return None
-        rows = self.read(data)
+        rows, known = self.read(data), self._predictions
+        keys = [row.tobytes() for row in rows.numbers]
+        answers = [known.get(key) for key in keys]
+        if all(answer is not None for answer in answers):
+            return np.array(answers)
+        found = self._ask(self.live, rows)
+        self._require_agreement(self.live, rows, found)
+        if len(known) > _CHECKED_ROWS:
+            known.clear()
+        known.update(zip(keys, found.tolist(), strict=True))
+        return found
+
+    def check(self, data: Any) -> None:
+        """Stop if the live model, where there is one, disagrees with these trees on some row."""
+        self.library_predict(data)
+
+    def _ask(self, live: Live, rows: Rows) -> Array:
         try:
             with warnings.catch_warnings():
                 warnings.simplefilter("ignore")  # about feature names, which are matched already
-                found = np.asarray(self.live.predict(rows), dtype=np.float64)
+                found = np.asarray(live.predict(rows), dtype=np.float64)
         except Exception as error:  # each library has exceptions of its own
-            raise InputError(f"{self.library} cannot predict for these rows: {error}") from error
+            reason = str(error).partition("\n")[0]
+            raise InputError(f"{self.library} cannot predict for these rows: {reason}") from error
         if found.size != len(rows) * self.output_count:
             raise unsupported(f"this model, which has not the {self.output_count} outputs expected")
         return found.reshape(len(rows), -1)
 
-    def check(self, data: Any) -> None:
-        """Stop if the live model and these trees differ on a row by more than rounding.
-
-        Rows that passed are remembered, so checking many at once saves asking for each later.
-        """
-        if self.live is None:
-            return
-        rows = self.read(data)
-        keys = {row.tobytes() for row in rows.numbers}
-        if keys <= self._checked:
-            return
-        theirs = self.library_predict(rows)
-        assert theirs is not None
+    def _require_agreement(self, live: Live, rows: Rows, theirs: Array) -> None:
         ours, size = self._float_outputs(rows.numbers)
         # Each tree costs the library a product and a sum, and costs the floats here the same.
-        rounding = (2 * len(self.trees) + 8) * self.live.epsilon * size + self.live.slack
-        for row, k in np.argwhere(~(np.abs(ours - theirs) <= rounding + 2.0**-126)):
+        rounding = (2 * len(self.trees) + 8) * live.epsilon * size + live.slack + _UNDERFLOW
+        for row, k in np.argwhere(~(np.abs(ours - theirs) <= rounding)):
             raise InputError(
                 f"{self.library} predicts {theirs[row, k]} for the row {rows.cells()[row].tolist()}"
                 f", but the trees as read give {ours[row, k]} (output {k}). Either the model has "
                 f"changed since it was loaded, or exactshap has misread it. {BLACK_BOX}"
             )
-        if len(self._checked) > _CHECKED_ROWS:
-            self._checked.clear()
-        self._checked.update(keys)
 
     def _float_outputs(self, numbers: Array) -> tuple[Array, Array]:
         """The outputs in floating point, and the sums of the sizes of their terms."""
@@ -187,11 +198,12 @@ class TreeModel:
 
     def remembered(self, key: Hashable, prepare: Callable[[], T]) -> T:
         """Work that does not depend on x is done once, and kept for the next row."""
-        found: T = self._memory.pop(key) if key in self._memory else prepare()
-        self._memory[key] = found  # the most recently used comes last
-        if len(self._memory) > _REMEMBERED + 4 * self.output_count:
-            self._memory.pop(next(iter(self._memory)), None)
-        return found
+        memory = self._memory
+        # Taken out and put back, so that the least recently used comes first.
+        entry = memory[key] = memory.pop(key, None) or (prepare(),)
+        for stale in list(memory)[: -(_REMEMBERED + 4 * self.output_count)]:
+            memory.pop(stale, None)
+        return cast(T, entry[0])
 
     @cached_property
     def depth(self) -> int:
@@ -206,5 +218,5 @@ class TreeModel:
         return {}
 
     @cached_property
-    def _checked(self) -> set[bytes]:
-        return set()
+    def _predictions(self) -> dict[bytes, list[float]]:
+        return {}

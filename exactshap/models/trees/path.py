@@ -2,9 +2,9 @@
 
 A leaf counts in v(S) with one factor for each player on its path. If the player is in S, that is
 o: 1 if x takes all the player's turns on the path, and else 0. If not, it is r: the product of the
-cover shares of those turns. Where players join with probability p, the factor is
+cover shares of those turns. Where players stay out with probability u = 1 − p, the factor is
 
-    q(p) = r + (o − r) p,
+    q = o p + r u = o − (o − r) u,
 
 so the leaf adds value · Π q to the multilinear extension, and the derivative in one player replaces
 that player's q by its slope o − r. One pass down the tree forms the products. One pass up adds
@@ -26,7 +26,6 @@ from exactshap.models.trees.tree import LEAF, Array, Tree
 
 _LEAVES = 128  # to a piece, which keeps the common denominator of a piece short
 _TOP = -1  # in place of an edge where there is none. Lists by edge have a last entry for it.
-_ONE_LESS_P = fmpz_poly([1, -1])
 
 
 class Edge(NamedTuple):
@@ -84,7 +83,8 @@ def _piece(
             wanted.add(node)
             node = parents[node]
     edges: list[Edge] = []
-    shares, leaves = [], []
+    shares: list[Any] = []  # each edge's r
+    leaves = []
     waiting: list[tuple[int, int, dict[int, int], Any]] = [(0, _TOP, {}, fmpz(1))]
     while waiting:
         node, above, latest, product = waiting.pop()  # latest: each player's last edge so far
@@ -99,8 +99,8 @@ def _piece(
             if child in wanted:
                 r = so_far * (left if is_left else 1 - left)
                 # A player who is left out of the game never joins, so its factor is always r.
-                slopes = (0, 0) if player in absent else (r.q - r.p, -r.p)
-                factors = (fmpz_poly([r.p, slope]) for slope in slopes)
+                taken, not_taken = [r.q, r.p - r.q], [0, r.p]
+                factors = map(fmpz_poly, ([r.p], [r.p]) if player in absent else (taken, not_taken))
                 below = product // so_far.q * r.q
                 waiting.append((child, len(edges), {**latest, player: len(edges)}, below))
                 edges.append(Edge(above, earlier, player, root + node, is_left, *factors))
@@ -153,7 +153,7 @@ def _derivatives(
         for e, edge in enumerate(edges):
             last[e] = e if edge.player == first else last[edge.above]
         derived = {
-            leaf: term // factors[last[leaf]] * factors[last[leaf]][1]
+            leaf: term // factors[last[leaf]] * -factors[last[leaf]][1]
             for leaf, term in terms.items()
             if last[leaf] != _TOP
         }
@@ -183,8 +183,8 @@ def _up(
             replaced[earlier] = replaced[earlier] + total if earlier in replaced else total
         own = total - replaced.pop(e) if e in replaced else total
         if factors[e] is if_taken:
-            taken[player] += own // if_taken * if_taken[1]
-        else:  # slope / q is −1 / (1 − p) whatever r is, so one division will do for all edges
+            taken[player] -= own // if_taken * if_taken[1]
+        else:  # slope / q is −1/u whatever r is, so one division will do for all edges
             not_taken[player] += own
-    found = {(d,): taken[d] - not_taken[d] // _ONE_LESS_P for d in players}
+    found = {(d,): taken[d] - not_taken[d].right_shift(1) for d in players}
     return {K: P for K, P in found.items() if P}

@@ -6,7 +6,7 @@ import math
 import numbers
 import reprlib
 import sys
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Collection, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -31,6 +31,8 @@ class Rows:
     """The feature of each column that had a name, in the order given."""
     own_codes: Mapping[int, Labels]
     """The categories of each column that was coded by its own dtype, for want of the model's."""
+    typed: Mapping[int, Any]
+    """The columns that came with pandas' category dtype."""
 
     def __len__(self) -> int:
         return len(self.numbers)
@@ -41,6 +43,13 @@ class Rows:
         for feature, labels in self.categories.items():
             cells[:, feature] = labels
         return cells
+
+    def codes_or_frame(self) -> Any:
+        """For a library that takes either. A frame lets it do its own coding, as a check on ours."""
+        if not self.typed or not self.categories.keys() <= self.typed.keys():
+            return self.numbers
+        columns = {**dict(enumerate(self.numbers.T)), **self.typed}
+        return sys.modules["pandas"].DataFrame(columns)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -53,6 +62,8 @@ class Encoding:
     """The features whose code is a hash of the label."""
     takes_codes: bool = False
     """Whether an array of numbers holds codes, where other libraries would look for labels."""
+    coded_by_dtype: frozenset[int] = frozenset()
+    """The features for which a category column's own codes count, if the model has no labels."""
     unknown_is_missing: bool = True
     """Whether a label that training never saw is missing, and not an error."""
     frame_labels: tuple[Labels, ...] = ()
@@ -70,33 +81,51 @@ class Encoding:
         Where the model has no names, columns are matched with those of the rows in `like`.
         """
         given, columns = _columns_of(data, what)
-        if names is None and like is not None and like.columns is not None:
+        if names is None and like is not None and like.columns and not _is_range(like.columns):
             names = tuple(like.columns)
         places = self._places(given, len(columns), count, names, what)
         columns = [columns[place] for place in places]
         coded = self.takes_codes and given is None and all(map(_is_numeric, columns))
         known = {} if coded else self._labels_for(columns, what)
-        own = {
-            feature: tuple(column.cat.categories)
-            for feature, column in enumerate(columns)
-            if self.takes_codes and _is_category(column) and feature not in known
-        }
+        own = {}
         found = np.empty((len(columns[0]), count))
         categories = {}
         for feature, column in enumerate(columns):
             where = f"{what}, column {given[places[feature]] if given else feature + 1!r}"
             if feature in self.hashed:
-                categories[feature] = [_as_text(cell, where) for cell in column.tolist()]
-                found[:, feature] = [_hash_of(text) for text in categories[feature]]
-            elif feature in known or feature in own:
+                categories[feature] = [_catboost_label(cell, where) for cell in column.tolist()]
+                found[:, feature] = [_hash_of(label) for label in categories[feature]]
+            elif feature in known:
                 categories[feature] = column.tolist()
-                found[:, feature] = self._codes(column, {**known, **own}[feature], where)
+                found[:, feature] = self._codes(column, known[feature], where)
+            elif self.takes_codes and _is_category(column):
+                if feature not in self.coded_by_dtype:
+                    raise InputError(f"{where} is a category, but was not one in the training data")
+                own[feature] = tuple(column.cat.categories)
+                found[:, feature] = self._codes(column, own[feature], where)
             else:
                 found[:, feature] = _floats(column, where)
-        if self.integers_as_float32 and isinstance(data, np.ndarray) and data.dtype.kind in "iu":
+        if self.integers_as_float32 and given is None and np.asarray(data).dtype.kind in "iu":
             found = as_float32(found)
         in_order = sorted(range(count), key=places.__getitem__)
-        return Rows(found, categories, given and {given[places[f]]: f for f in in_order}, own)
+        named = {given[places[feature]]: feature for feature in in_order} if given else None
+        typed = {f: column.array for f, column in enumerate(columns) if _is_category(column)}
+        return Rows(found, categories, named, own, typed)
+
+    def require_alike(self, x: Rows, background: Rows) -> None:
+        """Stop where a number could be a label in one and a code in the other."""
+        for feature in x.categories.keys() ^ background.categories.keys():
+            labels = self.labels.get(feature, (-1,))
+            if not _is_range(labels) and not all(isinstance(label, str) for label in labels):
+                raise InputError(
+                    f"feature {feature + 1} has numbers as its categories, and this library reads "
+                    "an array as codes and a frame as labels: give x and the background alike"
+                )
+        if x.columns and background.columns and x.own_codes != background.own_codes:
+            raise InputError(
+                "the model stores no category labels, so x and the background must both be "
+                "DataFrames with the category dtypes of the training data, or both hold codes"
+            )
 
     def _places(
         self, given: Labels | None, width: int, count: int, names: Labels | None, what: str
@@ -110,7 +139,7 @@ class Encoding:
             absent = [name for name in names if self._spelling(name) not in place]
             if not absent and len(place) == width:
                 return [place[self._spelling(name)] for name in names]
-            if given != tuple(range(width)):  # pandas' stand-in for no names
+            if not _is_range(given):
                 raise InputError(
                     f"{what} has the columns {show_players(given)}, "
                     f"which do not match the features {show_players(absent or names)}"
@@ -126,6 +155,8 @@ class Encoding:
         typed = [feature for feature, column in enumerate(columns) if _is_category(column)]
         if not self.frame_labels or (self.labels and set(typed) <= set(self.labels)):
             return self.labels
+        if not typed:  # a Series has lost its dtypes, but words still show where the categories are
+            typed = [feature for feature, column in enumerate(columns) if _has_words(column)]
         if len(typed) != len(self.frame_labels):
             raise InputError(
                 f"the model was trained with {len(self.frame_labels)} category columns, and does "
@@ -150,6 +181,7 @@ class Encoding:
 
 def _columns_of(data: Any, what: str) -> tuple[Labels | None, list[Any]]:
     """The names of the columns, if they have any, and each column as an array or a Series."""
+    names: Labels | None
     if hasattr(data, "iloc") and data.ndim == 2:
         names, columns = tuple(data.columns), [column for _, column in data.items()]
     elif hasattr(data, "tocsr") or np.ma.isMaskedArray(data):
@@ -181,12 +213,26 @@ def _cells_of(data: Any, what: str) -> tuple[Labels | None, Any]:
     return names, [[each[name] for name in names] for each in map(dict, records)]
 
 
+def _is_range(labels: Collection[Hashable]) -> bool:
+    """Whether these are 0, 1, 2, …, which pandas puts where there are no names."""
+    return list(labels) == list(range(len(labels)))
+
+
 def _is_category(column: Any) -> bool:
     return bool(column.dtype.name == "category")
 
 
 def _is_numeric(column: Array) -> bool:
     return column.dtype.kind in "biuf" or not any(isinstance(cell, str) for cell in column)
+
+
+def _has_words(column: Any) -> bool:
+    """Whether some cell is text that is not a number."""
+    try:
+        np.array([cell for cell in column if isinstance(cell, str)], dtype=float)
+    except ValueError:
+        return True
+    return False
 
 
 def _is_missing(cell: Any) -> bool:
@@ -213,19 +259,18 @@ def _float(cell: Any, where: str) -> float:
     raise InputError(f"{where}: {reprlib.repr(cell)} is not a number that a tree can compare")
 
 
-def _as_text(cell: Any, where: str) -> str:
-    """A category as CatBoost spells it. A whole float is taken for the integer that it once was."""
-    if isinstance(cell, str):
+def _catboost_label(cell: Any, where: str) -> Any:
+    """Text or an integer. A whole float is taken for the integer that it was, before a Series."""
+    if isinstance(cell, str | numbers.Integral | np.bool_):
         return cell
-    if isinstance(cell, bool | np.bool_):
-        return str(cell)
     if isinstance(cell, numbers.Real) and math.isfinite(cell) and cell == math.floor(cell):
-        return str(math.floor(cell))
+        return math.floor(cell)
     raise InputError(f"{where}: a CatBoost category is text or an integer, not {cell!r}")
 
 
-def _hash_of(text: str) -> int:
+def _hash_of(label: Any) -> int:
     """CatBoost's code for a category: the low 32 bits of the first version of CityHash64."""
     from clickhouse_cityhash.cityhash import CityHash64
 
+    text = label if isinstance(label, str) else str(int(label))  # True is "1"
     return int(CityHash64(text.encode()) % 2**32)

@@ -84,6 +84,8 @@ class Tree:
         for name in (*kinds, "threshold", "values", "cover"):
             if getattr(self, name) is not None:
                 array = np.array(getattr(self, name), dtype=kinds.get(name, np.float64))
+                if name in kinds and not np.array_equal(array, getattr(self, name)):
+                    raise InputError(f"a tree has other than whole numbers in range for its {name}")
                 shape = (len(self.left), len(self.outputs))[: 1 + (name == "values")]
                 if array.shape != shape or not array.size:
                     raise InputError(f"a tree of {shape[0]} nodes has {array.size} for its {name}")
@@ -92,6 +94,10 @@ class Tree:
         object.__setattr__(self, "categories", dict(self.categories))
         if not np.isfinite(self.values[self.leaves]).all():
             raise InputError("a tree has a leaf whose value is not a finite number")
+        if np.isnan(
+            self.threshold[[n for n in self.splits.tolist() if n not in self.categories]]
+        ).any():
+            raise InputError("a tree has a split whose threshold is not a number")
         if any(not 0 <= node < len(self.left) for node in self.categories):
             raise InputError("a tree lists categories for a node that it does not have")
 
@@ -117,13 +123,11 @@ class Tree:
 
     @cached_property
     def leaves(self) -> Array:
-        nodes = np.array(self.nodes)
-        return nodes[self.left[nodes] == LEAF]
+        return np.compress(self.left[self.nodes] == LEAF, self.nodes)
 
     @cached_property
     def splits(self) -> Array:
-        nodes = np.array(self.nodes)
-        return nodes[self.left[nodes] != LEAF]
+        return np.compress(self.left[self.nodes] != LEAF, self.nodes)
 
     @cached_property
     def depth(self) -> int:

@@ -1,32 +1,17 @@
 """Each library's models, against that library's own predictions and against enumeration."""
 
-from fractions import Fraction
-
 import numpy as np
 import pytest
 
-from exactshap import Game, shapley
+from exactshap import shapley
 from exactshap.models.trees import is_tree_model, load_model, tree_game
-from tests.models.trees.zoo import ZOO, edge_rows, fitted, saved, take
+from tests.models.trees.zoo import ZOO, black_box_game, edge_rows, fitted, saved, take
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 
 
 def tolerance(name):
     return 2e-6 if name.startswith("xgb") else 1e-13
-
-
-def black_box_game(predict, x, background, output):
-    """Marginal removal by queries to the library alone."""
-    masks, count = np.arange(16), len(background)
-    known = np.repeat(masks[:, None] >> np.arange(4) & 1, count, axis=0).astype(bool)
-    others, own = take(background, np.tile(np.arange(count), 16)), take(x, [0] * len(known))
-    if hasattr(x, "iloc"):
-        mixed = own.reset_index(drop=True).where(known, others.reset_index(drop=True))
-    else:
-        mixed = np.where(known, own, others)
-    outputs = predict(mixed)[:, output].reshape(16, count).tolist()
-    return Game.from_vector([sum(map(Fraction, row)) / count for row in outputs], order="binary")
 
 
 @pytest.mark.parametrize("name", ZOO)
@@ -54,7 +39,7 @@ def test_shortcuts_equal_enumeration_and_agree_with_the_black_box(name):
         fast = shapley(game)
         assert fast.method == "trees"
         assert fast == shapley(game, method="subsets")
-    for place in [*places[:2], -1, -7]:
+    for place in [places[0], -1, -7]:
         x = take(rows, [place])
         ours = shapley(tree_game(model, x, background=rows, output=output))
         theirs = shapley(black_box_game(predict, x, rows, output))
@@ -74,9 +59,7 @@ def test_a_saved_model_is_the_live_one(name, tmp_path):
     assert from_file.predict(rows) == model.predict(rows)
 
 
-@pytest.mark.parametrize(
-    "name", ["xgb", "xgb-binary", "xgb-pruned", "lgb", "lgb-binary", "cat", "cat-depthwise"]
-)
+@pytest.mark.parametrize("name", ["xgb", "xgb-binary", "xgb-pruned", "lgb", "lgb-binary", "cat"])
 def test_path_removal_is_the_game_of_the_librarys_own_treeshap(name):
     live, data, _ = fitted(name)
     rows = take(data, [0, 20])

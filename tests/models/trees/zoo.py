@@ -5,11 +5,14 @@
 
 import warnings
 from collections.abc import Callable
+from fractions import Fraction
 from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
 import pytest
+
+from exactshap import Game
 
 pd = pytest.importorskip("pandas")
 
@@ -181,3 +184,16 @@ def saved(name, folder):
     else:
         model.save_model(path, **({"format": "json"} if name.startswith("cat") else {}))
     return folder / "model.json"
+
+
+def black_box_game(predict, x, background, output):
+    """Marginal removal by queries to the library alone."""
+    masks, count = np.arange(16), len(background)
+    known = np.repeat(masks[:, None] >> np.arange(4) & 1, count, axis=0).astype(bool)
+    others, own = take(background, np.tile(np.arange(count), 16)), take(x, [0] * len(known))
+    if hasattr(x, "iloc"):
+        mixed = own.reset_index(drop=True).where(known, others.reset_index(drop=True))
+    else:
+        mixed = np.where(known, own, others)
+    outputs = predict(mixed)[:, output].reshape(16, count).tolist()
+    return Game.from_vector([sum(map(Fraction, row)) / count for row in outputs], order="binary")

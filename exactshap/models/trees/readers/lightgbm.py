@@ -44,7 +44,7 @@ def read_booster(booster: Any) -> TreeModel:
 
 def _predict(booster: Any, scale: float, rows: Rows) -> Any:
     # A random forest's raw score is the sum of its trees, though it predicts by their mean.
-    return booster.predict(rows.numbers, raw_score=True) * scale
+    return booster.predict(rows.codes_or_frame(), raw_score=True) * scale
 
 
 def read_text(text: str) -> TreeModel:
@@ -149,7 +149,8 @@ def _encoding(header: dict[str, str], tail: str) -> Encoding:
     could have held the codes of one of them, as an ordered category column does.
     """
     stored = re.search(r"^pandas_categorical:(.*)", tail, flags=re.MULTILINE)
-    lists = tuple(map(tuple, (stored and json.loads(stored[1])) or ()))
+    from_frame = json.loads(stored[1]) if stored else None
+    lists = tuple(map(tuple, from_frame or ()))
     ranges = header["feature_infos"].split()  # "[low:high]", a list of codes, or "none" if unused
     categorical = {f for f, seen in enumerate(ranges) if seen[0] != "[" and seen != "none"}
     declared = re.search(r"^\[categorical_feature: ([\d,]+)\]", tail, flags=re.MULTILINE)
@@ -163,6 +164,7 @@ def _encoding(header: dict[str, str], tail: str) -> Encoding:
         labels=labels if is_clear else {},
         frame_labels=lists,
         takes_codes=True,
+        coded_by_dtype=frozenset(categorical if from_frame is None else ()),
         integers_as_float32=True,
         underscores=True,
     )

@@ -70,7 +70,8 @@ def read_document(document: Any, stop_at_best: bool | None = None) -> TreeModel:
         notes.append(f"early stopping chose {best} of {len(trees)} trees, and predict uses {used}")
         trees = trees[:used]
     objective = learner["objective"]["name"]
-    scores = _base_scores(learner, count)
+    scores, kinds = _base_scores(learner, count), learner.get("feature_types", ())
+    is_sorted = objective == "reg:quantileerror" and count > 1  # predict uncrosses the quantiles
     return TreeModel(
         trees=tuple(trees),
         feature_count=int(sizes["num_feature"]),
@@ -79,8 +80,13 @@ def read_document(document: Any, stop_at_best: bool | None = None) -> TreeModel:
         routing=Routing(
             float32_inputs=True, strict=True, listed_go_left=False, category_rounding="floor"
         ),
-        encoding=Encoding(labels=_labels(model), takes_codes=True, unknown_is_missing=False),
-        output_space="prediction" if objective in _PREDICTION else "margin",
+        encoding=Encoding(
+            labels=_labels(model),
+            takes_codes=True,
+            coded_by_dtype=frozenset(f for f, kind in enumerate(kinds) if kind == "c"),
+            unknown_is_missing=False,
+        ),
+        output_space="prediction" if objective in _PREDICTION and not is_sorted else "margin",
         library="XGBoost",
         version=".".join(map(str, document["version"])),
         notes=tuple(notes),
@@ -107,7 +113,7 @@ def _read_live(booster: Any, stop_at_best: bool, missing: float) -> TreeModel:
 
 def _predict(booster: Any, rounds: int, missing: float, rows: Rows) -> Any:
     return booster.inplace_predict(
-        rows.numbers,
+        rows.codes_or_frame(),
         iteration_range=(0, rounds),
         predict_type="margin",
         missing=missing,
@@ -177,7 +183,8 @@ def _margin_of(score: Fraction, objective: str) -> Number:
         return score
     if objective not in _LOGIT | _LOG:
         raise unsupported(f"XGBoost's objective {objective}")
-    if score <= 0 or (objective in _LOGIT and score >= 1):
+    # Versions of XGBoost differ on whether they move a probability that is this near to 0 or 1.
+    if score <= 0 or (objective in _LOGIT and min(score, 1 - score) < float(as_float32(1e-6))):
         raise unsupported(f"a base score of {float(score)} for the objective {objective}")
     ratio = score / (1 - score) if objective in _LOGIT else score
     if ratio == 1:

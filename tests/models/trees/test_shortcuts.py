@@ -1,0 +1,200 @@
+"""The polynomial-time algorithms against the definitions, on trees made without a library."""
+
+import sys
+from dataclasses import replace
+from fractions import Fraction
+from itertools import combinations
+
+import numpy as np
+import pytest
+
+from exactshap import ExactShapError, Game, rules, shapley
+from exactshap._base.game import tabulated, worth_of
+from exactshap._base.players import coalitions
+from exactshap.models.trees import TreeModel, marginal, path, tree_game
+from tests.models.trees.made import chain, random_model, random_rows, tree_of
+
+
+def random_game(seed, removal, **options):
+    rng = np.random.default_rng(seed)
+    model, rows = random_model(rng, 5), random_rows(rng, 5, 5)
+    if removal != "path":
+        options["background"] = rows[1:] if removal == "marginal" else rows[1]
+    if removal == "marginal":
+        options["weights"] = [2, 0, "1/3", 1e-30 if seed % 2 else 1]
+    return tree_game(model, rows[0], removal=removal, **options)
+
+
+def joint_contribution(game, K, S):
+    return sum((-1) ** (len(K) - len(L)) * game(S | L) for L in coalitions(K))
+
+
+REMOVALS = pytest.mark.parametrize("removal", ["path", "marginal", "baseline"])
+
+
+@REMOVALS
+@pytest.mark.parametrize("seed", range(8))
+def test_semivalues_equal_enumeration(seed, removal):
+    game = random_game(seed, removal)
+    table, found = tabulated(game), shapley(game)
+    assert found.method == "trees"
+    assert found == shapley(table, method="subsets")
+    assert found.base_value == table(set())
+    assert rules.banzhaf(game) == rules.banzhaf(table)
+
+
+@REMOVALS
+@pytest.mark.parametrize("seed", range(3))
+def test_groups_and_subgames_keep_the_shortcut(seed, removal):
+    grouped, plain = random_game(seed, removal, groups={"g": [4, 2]}), random_game(seed, removal)
+    assert grouped.players == ("g", 1, 3, 5)
+    assert grouped({"g", 3}) == plain({2, 3, 4})
+    for game in (
+        grouped,
+        Game([5, 3, 1, 2], worth_of(plain)),
+        Game(["g", 5, 1], worth_of(grouped)),
+    ):
+        assert shapley(game).method == "trees"
+        assert shapley(game) == shapley(game, method="subsets")
+
+
+@REMOVALS
+@pytest.mark.parametrize("players", [(1, 2, 3, 4, 5), (4, 1, 3)])
+def test_sums_by_size_are_those_of_the_definition(removal, players):
+    worth = worth_of(random_game(20, removal))
+    game, structure = tabulated(Game(players, worth)), worth.structure(players)
+    offered = {frozenset([d]): sums for d, sums in structure.contributions().items()}
+    offered |= structure.pairs()
+    for K in [*combinations(players, 1), *combinations(players, 2)]:
+        others = [d for d in players if d not in K]
+        expected = [
+            sum(joint_contribution(game, K, frozenset(S)) for S in combinations(others, size))
+            for size in range(len(others) + 1)
+        ]
+        assert offered.get(frozenset(K), [0] * len(expected)) == expected
+
+
+@REMOVALS
+@pytest.mark.parametrize(("index", "order"), [("sii", 2), ("k-sii", 2), ("bii", 2), ("sii", 3)])
+def test_interactions_equal_enumeration(removal, index, order):
+    game = random_game(3, removal)
+    expected = rules.interactions(tabulated(game), index=index, order=order)
+    assert rules.interactions(game, index=index, order=order) == expected
+
+
+@REMOVALS
+def test_pieces_and_batches_do_not_change_the_answer(removal, monkeypatch):
+    expected = shapley(random_game(5, removal), method="subsets")
+    monkeypatch.setattr(path, "_LEAVES", 3)
+    monkeypatch.setattr(marginal, "_WALKERS", 8)
+    assert shapley(random_game(5, removal)) == expected
+
+
+def test_a_tree_deeper_than_the_recursion_limit():
+    """Leaf k is worth k, and all have the same cover. Only features 1 and 8 are asked about."""
+    depth = sys.getrecursionlimit() + 200
+    nested = (depth, 1)
+    for level in reversed(range(depth)):
+        nested = (level % 2 * 7, level + 0.5 if level % 2 == 0 else -1, (level, 1), nested)
+    model = TreeModel(trees=(tree_of(nested),), feature_count=8)
+    x, z = [depth] + [0] * 7, [10] + [0] * 7
+    assert shapley(tree_game(model, x, background=[z]))[1] == depth - 10
+    found = shapley(tree_game(model, x))
+    assert found.base_value == Fraction(depth, 2)
+    assert found[1] + found[8] == Fraction(depth, 2)
+
+
+@pytest.mark.parametrize("length", [64, 80])
+def test_more_features_on_a_path_than_floats_or_machine_words_can_hold(length):
+    """An AND of n features is a unanimity game. With covers of 1/2 throughout, it is symmetric."""
+    model, ones = chain(length), [1] * length
+    game = tree_game(model, ones, background=[[0] * length])
+    assert set(shapley(game).values()) == {Fraction(1, length)}
+    pairs = rules.interactions(game, index="sii", order=2)
+    assert {pairs[frozenset(K)] for K in combinations(game.players, 2)} == {Fraction(1, length - 1)}
+
+    even = replace(model.trees[0], cover=[1] * (2 * length + 1))
+    game = tree_game(model.varied(trees=(even,)), ones)
+    assert set(shapley(game).values()) == {(1 - Fraction(1, 2**length)) / length}
+    # v(S) = 2^(|S| − n), so each joint contribution of a pair is 2^(|S| − n) too.
+    n = length
+    expected = sum(Fraction(2**s, 2**n * (n - 1)) for s in range(n - 1))
+    assert rules.interactions(game, index="sii", order=2)[frozenset({1, n})] == expected
+
+
+def test_an_empty_split_is_shared_evenly_and_an_empty_side_gets_nothing():
+    tree = tree_of((0, 0.5, (10, 4), (1, 0.5, (0, 0), (6, 0))))
+    game = tree_game(TreeModel(trees=(tree,), feature_count=2), [1, 1])
+    assert [game(S) for S in (set(), {1}, {2}, {1, 2})] == [10, 3, 10, 6]
+
+
+def test_a_constant_tree_gives_zeros_even_if_covers_do_not_add_up():
+    tree = tree_of((0, 0.5, (7, 1), (7, 1)), cover=[10, 3, 4])
+    found = shapley(tree_game(TreeModel(trees=(tree,), feature_count=9), [0] * 9))
+    assert (set(found.values()), found.base_value) == ({0}, 7)
+
+
+@pytest.mark.parametrize("trees", [(), (tree_of((5, 1)),)])
+@pytest.mark.parametrize("background", [None, [[1] * 30]])
+def test_models_without_a_split(trees, background):
+    model = TreeModel(trees=trees, feature_count=30)
+    found = shapley(tree_game(model, [0] * 30, background=background))
+    assert (set(found.values()), found.base_value) == ({0}, 5 * len(trees))
+
+
+def test_reversing_the_levels_changes_the_path_game_but_no_prediction():
+    tree = tree_of((0, 0.5, (1, 0.5, (1, 1), (2, 2)), (1, 0.5, (4, 3), (8, 9))), oblivious=True)
+    other = tree_of((1, 0.5, (0, 0.5, (1, 1), (4, 3)), (0, 0.5, (2, 2), (8, 9))))
+    model, turned, expected = (
+        TreeModel(trees=(each,), feature_count=2)
+        for each in (tree, tree.with_levels_reversed(), other)
+    )
+    rows = [[0, 0], [0, 1], [1, 0], [1, 1]]
+    assert turned.predict(rows) == model.predict(rows)
+    values = [shapley(tree_game(each, [0, 1])) for each in (model, turned, expected)]
+    assert values[0] != values[1] == values[2]
+
+
+def test_what_is_remembered_belongs_to_its_background():
+    model = chain(2, value=4)
+    bases = [
+        tree_game(model, [1, 1], background=rows, weights=weights)(set())
+        for rows, weights in [
+            ([[0, 0], [1, 1]], None),
+            ([[0, 0], [1, 1]], [1, 3]),
+            ([[1, 1]], None),
+        ]
+    ]
+    assert bases == [2, 3, 4]
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"removal": "conditional"}, "'path', 'marginal' or 'baseline'"),
+        ({"removal": "marginal"}, "needs a background"),
+        ({"removal": "path", "background": [[0, 0]]}, "takes no background"),
+        ({"removal": "baseline", "background": [[0, 0], [1, 1]]}, "one row, not 2"),
+        ({"background": [[0, 0]], "weights": [1, 1]}, "2 weights for 1"),
+        ({"background": [[0, 0]], "weights": [-1]}, "not be negative"),
+        ({"background": [[0, 0, 0]]}, "3 columns, and the model has 2"),
+        ({"background": np.empty((0, 2))}, "is empty"),
+        ({"background": [[0, "high"]]}, "column 2: 'high' is not a number"),
+        ({"background": np.ma.masked_equal([[0, 1]], 0)}, "sparse or masked"),
+        ({"output": 1}, "no output 1"),
+        ({"output": "a"}, "a position"),
+        ({"groups": {"g": [1], "h": [1]}}, "in two groups"),
+        ({"groups": {"g": [3]}}, "3 is not in"),
+    ],
+)
+def test_bad_arguments_are_named(options, message):
+    with pytest.raises(ExactShapError, match=message):
+        tree_game(chain(2), [1, 1], **options)
+
+
+@pytest.mark.parametrize("cover", [None, [0, 0, 0], [1, 2, -1], [1, np.nan, 1]])
+def test_path_removal_needs_covers(cover):
+    model = TreeModel(trees=(tree_of((0, 0.5, (0, 1), (1, 1)), cover=cover),), feature_count=1)
+    assert shapley(tree_game(model, [1], background=[[0]]))[1] == 1
+    with pytest.raises(ExactShapError, match="needs the cover"):
+        tree_game(model, [1])
