@@ -56,6 +56,8 @@ TINY = Rational(1, 10**60)
 HIDDEN_ZERO = sqrt(3 + 2 * sqrt(2)) - 1 - sqrt(2)
 
 TRUE = [
+    (Sum(a * k + k**2, (k, 1, n)), "==", a * n * (n + 1) / 2 + n * (n + 1) * (2 * n + 1) / 6),
+    (Sum(1 / k, (k, 1, n + 1)), "==", sympy.harmonic(n) + 1 / (n + 1)),
     ((a + b) ** 2, "==", a**2 + 2 * a * b + b**2),
     ((a**2 - 1) / (a - 1), "==", a + 1),
     (1 / (a * (a + 1)), "==", 1 / a - 1 / (a + 1)),
@@ -273,6 +275,12 @@ def test_a_decision_is_immutable_data():
     assert copy.deepcopy(decision) == decision
     with pytest.raises(TypeError):
         decision.witness[a] = 0
+
+
+def test_a_witness_is_found_far_from_the_simple_values():
+    agrees_at_first = factorial(a - 1000)
+    assume = [a >= 1001, Eq(floor(a), a), Eq(b, 50 * a)]
+    assert decide(agrees_at_first, "==", a - 1000, assume=assume).holds is False
 
 
 def test_only_consequences_are_dropped():

@@ -22,6 +22,8 @@ from exactshap._numbers.reasoning.identities import vanishes
 from exactshap._numbers.reasoning.values import NoValue, is_comparison, truth_at, value_at
 from exactshap._numbers.terms import terms_of
 
+MAX_SUGGESTIONS = 5
+
 _NEGATION = {"==": "!=", "!=": "==", "<=": ">", ">": "<=", ">=": "<", "<": ">="}
 
 
@@ -111,6 +113,9 @@ class _Search:
                 if count >= points.SMALL_POINTS:
                     point = dict(points.simplified(point, self._works))
                 return Decision(True, "substitution", point)
+        return self._ask_z3(partial, simplest)
+
+    def _ask_z3(self, partial: tuple[Expr, ...], simplest: Point) -> Decision:
         from exactshap._numbers.reasoning.solver import solve
 
         impossible, suggestion = solve(self.conditions, defined=partial)
@@ -118,8 +123,20 @@ class _Search:
             return Decision(False, "z3")
         if suggestion is None:
             return _undecided("no simple values settle it, and z3 gave up within its budget")
-        if self._works(point := {**simplest, **suggestion}):
-            return Decision(True, "substitution", points.simplified(point, self._works))
+        # z3 guesses at the functions that it lacks, so its first suggestion may be a poor one.
+        elsewhere: list[Condition] = []
+        for _ in range(MAX_SUGGESTIONS):
+            if self._works(point := {**simplest, **suggestion}):
+                return Decision(True, "substitution", points.simplified(point, self._works))
+            moved = [_comparison(x, "!=", to_sympy(value)) for x, value in suggestion.items()]
+            outcome = solve([*self.conditions, *elsewhere, *moved], defined=partial)
+            if outcome.impossible:  # some symbol is pinned down, so move any one
+                moved = [sympy.Or(*moved)]
+                outcome = solve([*self.conditions, *elsewhere, *moved], defined=partial)
+            if not outcome.suggestion:
+                break
+            suggestion = outcome.suggestion
+            elsewhere += moved
         return _undecided("no values that were tried settle it, and no exact method here does")
 
     def _works(self, point: Point) -> bool:
