@@ -160,6 +160,14 @@ def test_structure_gives_what_the_table_does(name, index):
         assert dict(found) == dict(rules.interactions(table, index=index, order=order))
 
 
+def test_order_one_of_a_large_vote():
+    # The mean worth of a simple majority of an odd number of voters is 1/2, under either weighting.
+    v = games.voting(26, [1] * 51)
+    for index, rule in [("sii", shapley), ("bii", rules.banzhaf)]:
+        found = rules.interactions(v, index=index, order=1)
+        assert (found[()], found[7]) == (Fraction(1, 2), rule(v)[7])
+
+
 def test_a_thousand_players():
     v = Game.from_dividends({(d, d + 1, d + 2, d + 3): d for d in range(1, 998)}, players=1000)
     found = rules.interactions(v, index="sii", order=3)
@@ -219,4 +227,4 @@ def test_bad_options(index, order):
 @pytest.mark.parametrize("v", [Game(40, pytest.fail), games.unanimity(5000, range(1, 5001))])
 def test_too_much_is_refused(v):
     with pytest.raises(TooLargeError):
-        rules.interactions(v, index="sii", order=20)
+        rules.interactions(v, index="k-sii", order=2000)

@@ -30,13 +30,18 @@ class Core:
     available: Fraction
     """v(𝒟) − v(∅), which a point of the core shares out."""
     point: Allocation | None = None
-    weights: Mapping[Coalition, Fraction] | None = None
-    """If the core is empty: coalitions, weighted so that those of each player weigh 1 in all."""
+    _balanced: tuple[tuple[Coalition, Fraction], ...] = ()
     demanded: Fraction | None = None
     """Σ weight · (v(S) − v(∅)): more than is available or, in a cost game, less."""
 
     @property
+    def weights(self) -> Mapping[Coalition, Fraction] | None:
+        """If it is empty: coalitions, weighted so that those of each player weigh 1 in all."""
+        return MappingProxyType(dict(self._balanced)) if self.is_empty else None
+
+    @property
     def is_empty(self) -> bool:
+        """Whether every way of sharing leaves some coalition better off alone."""
         return self.point is None
 
     def __bool__(self) -> bool:
@@ -62,7 +67,7 @@ class Core:
         )
 
     def _weights(self, between: str) -> list[str]:
-        pairs = (self.weights or {}).items()
+        pairs = self._balanced
         return [f"{show_coalition(S, self.players)}{between}{as_text(y)}" for S, y in pairs]
 
 
@@ -97,6 +102,6 @@ def core(game: Game, *, cost: bool = False, limit: float = LIMIT) -> Core:
         players,
         cost,
         available,
-        weights=MappingProxyType({coalition_at(S, players): y for S, y in weights.items()}),
+        _balanced=tuple((coalition_at(S, players), y) for S, y in weights.items()),
         demanded=gains.unit * sum(y * table[S] for S, y in weights.items()),
     )

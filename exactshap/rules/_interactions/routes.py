@@ -18,11 +18,14 @@ from exactshap._base.structure import (
     NestedSets,
     Renamed,
     SparseDividends,
+    Structure,
     SumOf,
 )
 from exactshap._base.worth import Worth
 from exactshap._numbers.arithmetic import combine, total
 from exactshap._numbers.kinds import Number
+from exactshap.rules._fast import plan
+from exactshap.rules._fast.weights import ListedWeights
 from exactshap.rules._interactions.indices import Index
 from exactshap.rules._interactions.table import from_table
 
@@ -30,6 +33,7 @@ Values: TypeAlias = Mapping[Coalition, Number]
 """A coalition that is left out has the value 0."""
 
 _STEPS_PER_ENTRY = 5
+_MOST_LISTED_WEIGHTS = 1_000
 _PAST_ANY_LIMIT = 64  # bits
 
 
@@ -87,7 +91,25 @@ def _by_structure(worth: Worth, players: Players, index: Index) -> Route | None:
             return route._replace(
                 run=lambda: {frozenset(map(new.get, S)): each for S, each in route.run().items()}
             )
+        case Structure() if index.order == 1 and D <= _MOST_LISTED_WEIGHTS:
+            return _by_semivalues(worth, players, index)
     return None
+
+
+def _by_semivalues(worth: Worth, players: Players, index: Index) -> Route:
+    """At order 1 the players get a semivalue, and collect the share of ∅ by another."""
+    D = len(players)
+    own, collected = (
+        plan.cheapest(worth, players, ListedWeights(D, each.weights(1, D)))
+        for each in [index, Index(1, lambda _, t: index.share(0, t) / t)]
+    )
+
+    def run() -> Values:
+        needed = any(index.share(0, t) for t in range(1, D + 1))
+        for_empty = total([worth(EMPTY), *(collected.run().values() if needed else [])])
+        return {EMPTY: for_empty, **{frozenset([d]): each for d, each in own.run().items()}}
+
+    return Route(own.method, own.cost + collected.cost, run)
 
 
 def _by_parts(parts: list[tuple[Number, Route]]) -> Route:
@@ -158,9 +180,12 @@ def _collected(terms: Iterable[tuple[Coalition, Number, Number]]) -> Values:
 
 
 def _sharing_cost(sizes: Iterable[int], index: Index) -> int:
-    """The steps to share out dividends of these sizes. Only shares that are not 0 take any."""
+    """The steps to share out dividends of these sizes. Only shares that are not 0 take any.
+
+    The largest subsets are counted first, since their shares are the quickest to find.
+    """
     return _STEPS_PER_ENTRY * sum(
-        count * _count_subsets(t, (s for s in index.sizes[: t + 1] if index.share(s, t)))
+        count * _count_subsets(t, (s for s in index.sizes[t::-1] if index.share(s, t)))
         for t, count in Counter(sizes).items()
     )
 
