@@ -9,6 +9,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable
 from fractions import Fraction
+from functools import lru_cache
 from math import lcm
 
 import sympy
@@ -265,6 +266,7 @@ def _times(left: Powers, right: Powers) -> Powers:
     return {base: exponent for base, exponent in powers.items() if exponent != 0}
 
 
+@lru_cache(maxsize=4096)  # or each level of nesting would be written several times over
 def _key(base: Expr) -> tuple[bool, int, list[str]]:
     """Symbols first, smaller coalitions before larger ones, and x2 before x10."""
     name = base.name if base.is_Symbol else Text().factor(base)

@@ -52,7 +52,7 @@ def check_answer(
     Read as: 16
     This is the right answer.
     >>> check_answer("(a + 2b)/6", "(2a + b)/6").feedback
-    'At a = 0, b = 1 yours is 1/3, and it should be 1/6.'
+    'At a = 1, b = 0 yours is 1/6, and it should be 1/3.'
     """
     if isinstance(seconds, bool) or not isinstance(seconds, int | float) or not seconds > 0:
         raise InputError(f"seconds must be a positive number, not {seconds!r}")
@@ -89,7 +89,7 @@ def _as_typed(answer: Any) -> str:
         return answer or ""
     if isinstance(answer, Mapping) or hasattr(answer, "items"):
         return "; ".join(f"{label}: {_as_typed(value)}" for label, value in answer.items())
-    if is_group(answer) and not is_sympy(answer) and getattr(answer, "ndim", 1):
+    if is_group(answer) and not is_sympy(answer) and getattr(answer, "ndim", None) != 0:
         return f"({'; '.join(map(_as_typed, answer))})"
     if isinstance(answer, float | Decimal) or getattr(answer, "dtype", None) is not None:
         return str(answer)

@@ -23,7 +23,7 @@ from exactshap._numbers.coerce import NumberReader
 from exactshap._numbers.decide import decide_condition
 from exactshap._numbers.grammar import generic_worth, placing_errors, read, read_number
 from exactshap._numbers.grammar.scope import ReadError, Scope
-from exactshap._numbers.kinds import Expr, Number, is_sympy, symbols_in
+from exactshap._numbers.kinds import Expr, Number, is_sympy, symbols_in, to_sympy
 from exactshap._numbers.names import WORTH
 from exactshap._numbers.printing import as_latex, as_text
 
@@ -230,5 +230,5 @@ def _euler(entries: tuple[Number, ...]) -> dict[str, Expr]:
         return {}
     import sympy
 
-    has_it = any(is_sympy(each) and each.has(sympy.E, sympy.exp, sympy.log) for each in entries)
+    has_it = any(to_sympy(each).has(sympy.E, sympy.exp, sympy.log) for each in entries)
     return {"e": sympy.E} if has_it else {}

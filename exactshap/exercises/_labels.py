@@ -33,8 +33,9 @@ _FILLER = re.compile(
     r"|contribution|of|for|to)\b(?![_(])-?|'s\b|[∴⇒]"
 )
 _INDEXED = re.compile(
-    r"(?P<head>[^\W\d_]+)(?:\^\w+)?(?:_(?P<low>[^()\[\]^+*/,-]+)|(?:(?<=..) )?(?P<digits>\d+)| (?P<word>\w+))?"
-    r"(?:\^[\w*]+|\*)? ?(?:[(\[](?P<arguments>[^()]*)[)\]])?(?:[(\[](?P<more>[^()]*)[)\]])?"
+    r"(?P<head>[^\W\d_]+)(?:\^\w+)?(?:_(?P<low>\w[\w .'&]*)"
+    r"|(?:(?<=..) )?(?P<digits>\d+)| (?P<word>\w+))?"
+    r"(?:\^[\w*]+|\*)? ?(?:[(\[](?P<arguments>[\w ,;|∅∪]*)[)\]])?(?:[(\[](?P<more>[\w ,;]*)[)\]])?"
 )
 _OPENER = re.compile(
     r"(?i) *(?:if and only if|iff?|(?:exactly )?when(?:ever)?|"

@@ -24,9 +24,9 @@ from exactshap.exercises._labels import Labels
 
 _COMMA_IN_DIGITS = re.compile(r"[0-9],[0-9]")
 _DATE = re.compile(r"(?:\d{4}([-/])\d\d?\1\d\d?|\d\d?([-/.])\d\d?\2(?:19|20)\d\d)(?:[ T][\d:]+)?")
-_PLAIN_NUMBER = r"[-+]?(?:[0-9]*[.,/]?[0-9]+(?:e-?[0-9]+)?%?|[0-9]+\.|[¼-¾⅐-⅞])"
+_PLAIN_NUMBER = r"(?>[-+]?(?:(?:[0-9]*[.,/])?[0-9]+\.?(?:e[-+]?[0-9]+)?%?|[¼-¾⅐-⅞]))"
 _SPACED_LIST = re.compile(
-    rf"((?:[^=:]*[=:])? *[(\[{{]? *)({_PLAIN_NUMBER}(?: +{_PLAIN_NUMBER})+)( *[)\]}}]? *)"
+    rf"((?:[^=:]*[=:])? *+[(\[{{]? *+)({_PLAIN_NUMBER}(?: +{_PLAIN_NUMBER})+)( *+[)\]}}]? *+)"
 )
 
 
@@ -74,7 +74,7 @@ def _trimmed(typed: str, key: Key) -> str:
     if key.shape == "number" and re.fullmatch(r"\s*[(\[{][0-9]+,[0-9]+[)\]}]\s*", text):
         raise ReadError("this could be a pair or a decimal: one number is wanted", 0)
     if key.shape == "vector":
-        text = re.sub(r"(?s)\A([^<>]*)<([^<>]*,[^<>]*)>(\s*)\Z", r"\1⟨\2⟩\3", text)
+        text = re.sub(r"(?s)\A([^<>]*)<([^<>,]*,[^<>]*)>(\s*)\Z", r"\1⟨\2⟩\3", text)
         if spaced := _SPACED_LIST.fullmatch(plain(text).replace("\n", " ")):
             text = spaced[1] + re.sub(r"(?<! ) ", ";", spaced[2]) + spaced[3]
     return text

@@ -36,6 +36,13 @@ def _places(typed: Number, exact: Number, link: Link) -> int | None:
     if not isinstance(typed, Fraction) or abs(typed) not in link.decimals:
         return None
     places = link.decimals[abs(typed)]
+    if (
+        places > 10
+        and isinstance(exact, Fraction)
+        and abs(exact) < 10**6
+        and typed == Fraction(repr(float(exact)))
+    ):
+        return places  # rounded in binary, as Python's 2.3333333333333335 for 7/3
     unit = Fraction(-1 if typed < 0 or (not typed and sign(exact) == -1) else 1, 10**places)
     excess = tidy(difference(exact, typed) / unit)
     is_near = sign(difference(excess, Fraction(-1, 2))) in (0, 1)

@@ -9,6 +9,7 @@ from contextlib import contextmanager
 from inspect import CO_GENERATOR
 from itertools import count
 from types import FrameType
+from typing import Any
 
 _CALLS_BETWEEN_LOOKS = 251
 
@@ -24,6 +25,7 @@ def time_limit(seconds: float) -> Iterator[None]:
     The clock is read from Python's tracing hook, which works in any thread and on any system, as
     a signal does not. If a debugger holds that hook, the slower one for profilers is used.
     """
+    before: Any
     install, before = (sys.setprofile, sys.getprofile()) if sys.gettrace() else (sys.settrace, None)
     owner, calls = sys._getframe(2), count(1)
     left, then = seconds, time.thread_time()
@@ -47,9 +49,10 @@ def time_limit(seconds: float) -> Iterator[None]:
 
 
 def _can_stop(frame: FrameType | None, owner: FrameType) -> bool:
-    """Not inside an import, which would be left half done, nor where errors are ignored."""
+    """Not in an import or in z3, which would be left half done, nor where errors are ignored."""
     while frame and frame is not owner:
-        if frame.f_code.co_name in ("_find_and_load", "__del__", "__exit__"):
+        in_z3 = frame.f_globals.get("__name__", "").startswith("z3")
+        if in_z3 or frame.f_code.co_name in ("_find_and_load", "__del__", "__exit__"):
             return False
         frame = frame.f_back
     return True

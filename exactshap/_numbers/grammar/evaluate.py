@@ -14,12 +14,13 @@ from exactshap._numbers.grammar import ambiguity
 from exactshap._numbers.grammar.operations import Arithmetic
 from exactshap._numbers.grammar.parts import Part
 from exactshap._numbers.grammar.scope import MAX_DEPTH, MAX_EXPONENT, LimitError, ReadError
-from exactshap._numbers.kinds import Expr, Number, is_sympy, to_sympy
+from exactshap._numbers.kinds import Expr, Number, symbols_in, to_sympy
 
 Node = Tree[Token] | Token
 Parts = Sequence[Part]
 Value = Number | tuple[Number, ...] | None
 
+MAX_SERIES_DEPTH = 5
 MAX_SERIES_STEPS = 100_000
 
 
@@ -30,7 +31,7 @@ class Evaluator:
         self.arithmetic = Arithmetic()
         self.steps = 0
 
-    def evaluate(self, root: Node, indices: Mapping[Expr, Fraction]) -> Part:
+    def evaluate(self, root: Node, indices: Mapping[Expr, Number]) -> Part:
         """Children before parents, without recursion: 100 brackets are some 700 nodes deep."""
         done: list[Part] = []
         waiting: list[tuple[Node, int, bool]] = [(root, 0, False)]
@@ -50,7 +51,7 @@ class Evaluator:
                 # Brackets are counted by the scanner, and these can nest without any.
                 depth += node.data in ("power", "signed", "call", "negation", "if_else")
                 if depth > 2 * MAX_DEPTH:
-                    raise LimitError(f"this is nested more than {MAX_DEPTH} deep")
+                    raise LimitError("signs, powers or functions are nested too deeply")
                 waiting.append((node, depth, True))
                 waiting.extend((child, depth, False) for child in reversed(node.children))
         return done[0]
@@ -61,6 +62,8 @@ class Evaluator:
             value = getattr(self, kind)(parts) if kind in _HAVE_VALUES else None
         except ReadError as error:
             raise error.at(parts[0].position) from None
+        except (TypeError, ZeroDivisionError):  # how SymPy reports what it finds not to be real
+            raise ReadError("this has no real value", parts[0].position) from None
         return Part(
             kind, parts[0].position, value, parts, tuple(dict.fromkeys(self.arithmetic.needs))
         )
@@ -195,12 +198,14 @@ class Evaluator:
         return self.arithmetic.checked(sympy.Piecewise(*pieces))
 
     def series(
-        self, indices: Mapping[Expr, Fraction], name: Token, body: Node, *limits: Node
+        self, indices: Mapping[Expr, Number], name: Token, body: Node, *limits: Node
     ) -> Part:
         """A sum or a product: term by term if its limits are numbers, so that the limits hold."""
         position = name.start_pos or 0
+        if len(indices) >= MAX_SERIES_DEPTH:
+            raise LimitError(f"sums are nested more than {MAX_SERIES_DEPTH} deep", position)
         index, first, last = (self.evaluate(limit, indices).number() for limit in limits)
-        if not (is_sympy(index) and index.is_Symbol) or len(indices) > 5:
+        if symbols_in(index) != (index,) or index in symbols_in(first, last):
             raise ReadError("a sum needs an index of its own, as in k = 1", position)
         if isinstance(first, Fraction) and isinstance(last, Fraction):
             if first.denominator > 1 or last.denominator > 1 or last < first - 1:
@@ -214,9 +219,11 @@ class Evaluator:
         else:
             import sympy
 
-            terms = [self.evaluate(body, indices)]
+            terms = [self.evaluate(body, {**indices, index: index})]
             series = sympy.Sum if name.value == "sum" else sympy.Product
             value = series(*map(to_sympy, (terms[0].number(), (index, first, last))))
+            if not symbols_in(first, last):
+                raise ReadError("a sum runs upwards from one integer to another", position)
         needs = (need for term in terms for need in term.needs if not need.has(index))
         return Part("series", position, value, needs=tuple(dict.fromkeys(needs)))
 
@@ -231,7 +238,7 @@ def _operand(part: Part) -> Any:
     return part.value if isinstance(part.value, tuple) else part.number()
 
 
-def _leaf(token: Token, indices: Mapping[Expr, Fraction]) -> Part:
+def _leaf(token: Token, indices: Mapping[Expr, Number]) -> Part:
     part = Part(token.type, token.start_pos or 0, typed=str(token), meaning=token.value)
     if token.type == "NUMBER":
         return replace(part, value=token.value.value)

@@ -81,13 +81,22 @@ def _integer(digits: str) -> int:
 
 
 def _refuse_ambiguous(match: re.Match[str], commas: str) -> None:
-    before, after = match.string[: match.start()][-1:], match.string[match.end() : match.end() + 12]
+    before, after = (
+        match.string[match.start() - 1 : match.start()],
+        match.string[match.end() : match.end() + 12],
+    )
     has_comma = "," in (match["mark"] or "")
     could_group = commas != "decimal" if has_comma else commas == "decimal"
     if could_group and _THOUSANDS.match(match[0]):
         raise ReadError(
             f"the '{match['mark']}' could be a decimal mark or separate thousands: "
             "write the number without it, or as a fraction"
+        )
+    if before == "," and re.fullmatch(
+        "[0-9],0[0-9]+", match.string[match.start() - 2 : match.end()]
+    ):
+        raise ReadError(
+            "the comma seems to be inside a number: use a point, and no thousands separator"
         )
     if match["mark"] == "," and re.match("[.,][0-9]", after):
         raise ReadError(

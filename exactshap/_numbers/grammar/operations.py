@@ -9,6 +9,8 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 from fractions import Fraction
+from functools import lru_cache
+from typing import Any
 
 from exactshap._numbers.arithmetic import tidy, total
 from exactshap._numbers.grammar.scope import MAX_EXPONENT, MAX_NUMBER_DIGITS, LimitError, ReadError
@@ -18,6 +20,9 @@ from exactshap._numbers.names import FUNCTIONS
 MAX_FACTORIAL = 10_000
 MAX_ARGUMENTS = 64
 """For a max or min of symbols, which takes SymPy quadratic time."""
+
+MAX_NESTING = 10
+"""SymPy's time can double with each function inside another."""
 
 _MAX_BITS = int(MAX_NUMBER_DIGITS * math.log2(10))
 _ARITIES = {"log": (1, 2), "heaviside": (1, 2)} | dict.fromkeys(
@@ -32,7 +37,7 @@ class Arithmetic:
         self.needs: list[Expr] = []
         self._bits_left = 30 * _MAX_BITS
 
-    def checked(self, number: Number) -> Number:
+    def checked(self, number: Any) -> Number:
         """A result, as a `Fraction` if it is one, once it is known to be of moderate size."""
         if is_sympy(number) and number.is_Rational:
             number = Fraction(int(number.p), int(number.q))
@@ -40,6 +45,9 @@ class Arithmetic:
         self._bits_left -= bits if bits > 10_000 else 0
         if bits > _MAX_BITS or self._bits_left < 0:
             raise _too_large()
+        if is_sympy(number) and _nesting(number) > MAX_NESTING:
+            cause = "functions, powers and quotients of symbols or irrationals"
+            raise LimitError(f"{cause} are nested more than {MAX_NESTING} deep")
         return number
 
     def add(self, numbers: Sequence[Number]) -> Number:
@@ -195,6 +203,14 @@ def _bits(number: Number) -> int:
     if number.is_Add or number.is_Mul:
         return max(map(_bits, number.args))
     return _bits(number.base) if number.is_Pow else 0
+
+
+@lru_cache(maxsize=1024)
+def _nesting(expression: Expr) -> int:
+    if not expression.args:
+        return 0
+    is_level = hasattr(expression, "as_base_exp") and not (expression.is_Add or expression.is_Mul)
+    return int(is_level + max(map(_nesting, expression.args)))
 
 
 def _degree(expression: Expr) -> Expr:

@@ -90,6 +90,7 @@ class Scanner:
 
     def _step(self) -> int:
         if self.position in self.silent_braces:
+            self.silent_braces.remove(self.position)
             return self.position + 1
         for pattern, rule in self.rules:
             match = pattern.match(self.text, self.position)
@@ -113,6 +114,7 @@ class Scanner:
         if self.after_operand:
             self.emit("_SEPARATOR", " ")
         self.emit("LABEL", label.text, label)
+        self.silent_braces = {brace for brace in self.silent_braces if brace >= label.end}
         return label.end
 
     def emit(self, kind: str, typed: str, meaning: object = None) -> None:
@@ -134,9 +136,17 @@ class Scanner:
     def emit_integer(self, digits: str) -> None:
         self.emit("NUMBER", digits, Numeral(Fraction(int(digits)), is_integer=True))
 
-    def _open(self, opening: Token) -> None:
-        if len(self.brackets) > MAX_DEPTH:
+    def pass_over(self, brace: int) -> None:
+        r"""Ignore the closing brace at this place, as that of \text{...}."""
+        self._require_room()
+        self.silent_braces.add(brace)
+
+    def _require_room(self) -> None:
+        if len(self.brackets) + len(self.silent_braces) > MAX_DEPTH:
             raise LimitError(f"brackets are nested more than {MAX_DEPTH} deep")
+
+    def _open(self, opening: Token) -> None:
+        self._require_room()
         is_call = self.last == "FUNCTION" and self.tokens[-1].value in _TAKE_SEVERAL
         holds_entries = self.bracket.holds_entries and self.last in _BEFORE_ENTRY
         self.brackets.append(

@@ -86,8 +86,8 @@ BRACKET_AHEAD = re.compile(rf"{LAYOUT}*+(?:[(\[{{]|\\\{{)")
 
 _GREEK_LETTERS = "Α-Ωα-ω"
 _LOW = "".join(SUBSCRIPTS)
-_SUBSCRIPT = rf"(?:_?[{_LOW}]+|_\{{ *(?:{TEXT}\w+\}}|\w+) *\}}|_[{LETTER}0-9]+)"
-NAME = rf"(?:\\[A-Za-z]+|[{_GREEK_LETTERS}][0-9]*|[{LETTER}][{LETTER}0-9]*){_SUBSCRIPT}*"
+_SUBSCRIPT = rf"(?:_?[{_LOW}]++|_\{{ *(?:{TEXT}\w+\}}|\w+) *\}}|_[{LETTER}0-9]+)"
+NAME = rf"(?:\\[A-Za-z]+|[{_GREEK_LETTERS}][0-9]*|[{LETTER}][{LETTER}0-9]*){_SUBSCRIPT}*+"
 """One name: letters and digits, a Greek letter or a command, with any subscripts."""
 
 RUN = rf"{NAME}(?:[{LETTER}{_GREEK_LETTERS}0-9]|{_SUBSCRIPT})*"

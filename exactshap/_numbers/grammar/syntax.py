@@ -23,7 +23,7 @@ def token(kind: str, text: str, position: int, meaning: object = None) -> Token:
 def parse(tokens: list[Token], start: str, end: int) -> Tree[Token]:
     """The tree of a `text` or a `coalition`. `end` is the place to blame if it stops short."""
     try:
-        return _parser().parse(tokens, start=start)  # type: ignore[arg-type]
+        return _parser().parse(tokens, start=start)
     except UnexpectedToken as error:
         if error.token.type == "$END":
             cause = f"something is missing after '{tokens[-1]}'" if tokens else "there is no number"

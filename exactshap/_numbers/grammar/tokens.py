@@ -44,7 +44,7 @@ def _skip(scanner: Scanner, match: Match) -> int:
 
 def _line_break(scanner: Scanner, match: Match) -> int:
     """A new line begins a new entry, unless an operator on either side carries the old one on."""
-    is_row = match[0] != "\n"
+    is_row = match[0] == r"\\"
     in_table = is_row and scanner.bracket.opening.value in ("cases", "matrix")
     may_part = scanner.after_operand and (is_row or not scanner.has_environment)
     if in_table or (may_part and _OPERAND_AHEAD.match(scanner.text, match.end())):
@@ -196,7 +196,7 @@ def _in_text(scanner: Scanner, match: Match) -> int:
         or is_reserved(name)
         or "operator" in match[0]
     ):
-        scanner.silent_braces.add(end)
+        scanner.pass_over(end)
         return match.end()
     scanner.emit("VALUE", name, scanner.words.symbol(name))
     return end + 1
@@ -252,7 +252,7 @@ def _word(scanner: Scanner, match: Match) -> int:
 _PATTERNS: list[tuple[str, Rule]] = [
     (r"\\(?:left|right)(?:\||\\vert)", _operator),
     (LAYOUT, _skip),
-    (r"\n|\\\\", _line_break),
+    (r"\n[\n ]*|\\\\", _line_break),
     (r"\\(begin|end)\{(d?cases|[pbB]?(?:small)?matrix)\}", _environment),
     (r"[0-9A-Za-z](?=(?P<more>\.?[0-9])?)", _one_character),
     (r"(?:\{\})?\^(?:\{[0-9]{1,9}\}|[0-9])C_(?:\{[0-9]{1,9}\}|[0-9])", _combinations),
