@@ -47,12 +47,13 @@ def run():
     sparse = Game.from_dividends({range(d, d + 5): d for d in range(1, 997)}, players=1000)
     for name, game, order in [
         ("16 players", random_table(16), 16),
-        ("20 players", random_table(20), 3),
         ("the generic game of 8 players", Game.generic(8), 2),
         ("1,000 players with 996 dividends", sparse, 3),
     ]:
         work = partial(rules.interactions, game, index="fsii", order=order)
         yield measured(f"FSII to order {order}, {name}", work)
+    work = partial(rules.interactions, random_table(20), index="fsii", order=2)
+    yield Result("FSII to order 2, 20 players", timed(work, 1)[1])  # tracing it takes minutes
     vote = games.voting(233, range(1, 31))
     unions = [range(first, first + 5) for first in range(1, 31, 5)]
     yield measured("Owen, 30 voters in 6 unions", lambda: rules.owen(vote, unions))
