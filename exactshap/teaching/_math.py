@@ -27,7 +27,7 @@ _LONGEST_FRACTION = 45  # characters; a fraction cannot be broken across lines
 
 @dataclass(frozen=True)
 class Math:
-    """A piece of mathematics. Build one with the functions below, which keep users' text as text."""
+    """A formula. Build one with the functions below, which keep users' text as text."""
 
     text: str
     latex: str

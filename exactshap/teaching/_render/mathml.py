@@ -6,7 +6,7 @@ import re
 from collections import deque
 from html import escape
 
-from exactshap._numbers.names import GREEK, LATEX_ESCAPES
+from exactshap._numbers.names import FUNCTIONS, GREEK, LATEX_ESCAPES
 from exactshap.teaching._document import printable
 from exactshap.teaching._math import SIGNS, Math
 
@@ -22,7 +22,7 @@ _CHARACTERS = {
     r"\pi": "π", r"\sum": "∑", r"\prod": "∏", r"\land": "∧", r"\lor": "∨", r"\lnot": "¬",
     r"\lfloor": "⌊", r"\rfloor": "⌋", r"\lceil": "⌈", r"\rceil": "⌉", r"\cdot": "⋅",
     r"\{": "{", r"\}": "}", "-": "−",
-    **{"\\" + name: name for name in ["exp", "log", "max", "min", "sin", "cos", "tan", "sinh", "cosh", "tanh"]},
+    **{"\\" + name: name for name in FUNCTIONS if name.islower() and name != "sum"},
 }  # fmt: skip
 _BREAK_BEFORE = {"<mo>=</mo>", "<mo>+</mo>", "<mo>−</mo>"}
 _LONGEST_UNBROKEN = 30  # characters

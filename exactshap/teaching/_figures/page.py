@@ -1,0 +1,72 @@
+"""Figures for a page or a file, drawn without a window."""
+
+from __future__ import annotations
+
+import io
+import warnings
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from exactshap._errors import InputError, import_optional
+from exactshap._formats.reading import PathLike
+from exactshap._formats.writing import replacing
+from exactshap.teaching._document import Block, Figure, Heading
+from exactshap.teaching._figures.bars import plot_waterfall, plot_weights
+from exactshap.teaching._figures.canvas import Axes, offscreen
+from exactshap.teaching._figures.lattice import plot_lattice
+from exactshap.teaching._figures.triangle import plot_triangle
+
+if TYPE_CHECKING:
+    from exactshap.teaching._steps import Steps
+
+FILE_FORMATS = ("png", "svg", "pdf")
+_MOST_IN_A_LATTICE = 5  # players; a larger one is too small to read at the width of a page
+
+
+def figures_for(steps: Steps) -> list[Block]:
+    """Those figures that go with the route and can be drawn for the game."""
+    game = steps.game
+    wanted: list[tuple[Any, ...]] = []
+    if steps.route == "subsets":
+        if len(game.players) <= _MOST_IN_A_LATTICE:
+            wanted += [(f"The contributions of {d}.", plot_lattice, game, d) for d in steps.terms]
+        wanted.append(("The weights, by the size of the coalition.", plot_weights, game))
+    if steps.route == "orderings":
+        wanted.append(("Each ordering is a point in the plane of payoffs.", plot_triangle, game))
+    wanted.append(("The values share out v(𝒟) − v(∅).", plot_waterfall, steps.values))
+    figures: list[Block] = []
+    for caption, plot, *arguments in wanted:
+        try:
+            figures.append(Figure(svg_of(plot(*arguments, ax=offscreen())), caption))
+        except InputError:  # it needs another number of players, or values for the symbols
+            continue
+    return [Heading("In pictures"), *figures] if figures else []
+
+
+def svg_of(ax: Axes) -> str:
+    """The figure as an <svg> element, the same on every run, whose text the browser sets."""
+    settings = {"svg.fonttype": "none", "svg.hashsalt": "exactshap"}
+    metadata = dict.fromkeys(["Creator", "Date", "Format", "Type"])
+    file = io.StringIO()
+    with (
+        import_optional("matplotlib", extra="plot").rc_context(settings),
+        warnings.catch_warnings(),
+    ):
+        warnings.filterwarnings("ignore", "Glyph .* missing")  # the browser has fonts of its own
+        ax.figure.savefig(file, format="svg", metadata=metadata, bbox_inches="tight")
+    return "<svg" + file.getvalue().partition("<svg")[2]
+
+
+def file_format(path: PathLike) -> str:
+    """The kind of picture that a file's name asks for."""
+    ending = Path(path).suffix.lower().removeprefix(".")
+    if ending not in FILE_FORMATS:
+        raise InputError(f"a figure's file must end in .png, .svg or .pdf, unlike {path}")
+    return ending
+
+
+def save(ax: Axes, path: PathLike, *, dpi: int = 150) -> None:
+    """Write the figure whole, or not at all."""
+    form = file_format(path)
+    with replacing(path) as scratch:
+        ax.figure.savefig(scratch, format=form, dpi=dpi, bbox_inches="tight")

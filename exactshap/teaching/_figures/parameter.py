@@ -1,0 +1,95 @@
+"""Payoffs against a parameter of the game."""
+
+from __future__ import annotations
+
+from math import nan
+
+from exactshap._base.allocation import Allocation
+from exactshap._base.game import Game
+from exactshap._errors import InputError
+from exactshap._numbers.coerce import NumberReader
+from exactshap._numbers.kinds import Number, symbols_in
+from exactshap._numbers.substitute import Substitution
+from exactshap.teaching._figures import canvas
+from exactshap.teaching._figures.canvas import At, Axes, exact, name, place
+
+_SAMPLES = 120
+_LINES = ("-", "--", "-.", ":")
+_MARKERS = "os^DvP*X"
+
+
+def plot_parameter(
+    subject: Game | Allocation,
+    symbol: object = None,
+    *,
+    between: tuple[object, object] = (0, 1),
+    at: At = None,
+    ax: Axes | None = None,
+) -> Axes:
+    """Each player's payoff as a symbol runs `between` two values. A game stands for its φ.
+
+    Lines join 121 exact values, and have a gap where one is undefined. Players with the same
+    formula share a line. `symbol` may be left out if `at` gives a value to all the others.
+
+    >>> game = Game.from_vector([1, "a", "a^2"], order="size")
+    >>> ax = plot_parameter(game, "a", between=(0, 3))  # doctest: +SKIP
+    """
+    allocation = canvas.allocation_of(subject)
+    allocation = allocation.subs(at) if at else allocation
+    variable = _variable(allocation, symbol)
+    low, high = (NumberReader("decimal")(end, "an end of the range") for end in between)
+    if not place(low) < place(high):
+        raise InputError(f"the range must run upwards, not from {exact(low)} to {exact(high)}")
+    sharing: dict[Number, list[str]] = {}
+    for player, payoff in allocation.items():
+        sharing.setdefault(payoff, []).append(str(player))
+    canvas.require_players(len(sharing), "a chart against a parameter", len(canvas.COLOURS))
+    texts = [
+        f"{name(', '.join(names), 30)}:{chr(10) if len(', '.join(names)) > 9 else ' '}{exact(payoff)}"
+        for payoff, names in sharing.items()
+    ]
+    height = max(4, 0.8 + sum(0.3 + 0.16 * text.count("\n") for text in texts))
+    ax = canvas.axes(ax, 6.4 + 0.08 * canvas.longest(texts), height)
+
+    points = [low + (high - low) * k / _SAMPLES for k in range(_SAMPLES + 1)]
+    entries = []
+    for index, (payoff, text) in enumerate(zip(sharing, texts, strict=True)):
+        [line] = ax.plot(
+            [place(point) for point in points],
+            [_height(payoff, variable, point) for point in points],
+            color=canvas.COLOURS[index],
+            linestyle=_LINES[index % len(_LINES)],
+            marker=_MARKERS[index],
+            markevery=(3 * index + 3, 30),
+            linewidth=2,
+        )
+        entries.append((line, text))
+    ticks = points[:: _SAMPLES // 4]
+    ax.set_xticks([place(tick) for tick in ticks], [exact(tick) for tick in ticks])
+    ax.set(xlabel=exact(variable), ylabel="φ" if allocation.rule == "shapley" else "payoff")
+    ax.grid(color="#EEEEEE")
+    canvas.legend(ax, entries, handlelength=3.5, labelspacing=0.9)
+    title = f"How the payoffs move with {exact(variable)}"
+    return canvas.finish(ax, canvas.lines(title, canvas.drawn_at(at)), spines=("left", "bottom"))
+
+
+def _variable(allocation: Allocation, symbol: object) -> Number:
+    free = {str(each): each for each in symbols_in(*allocation.values())}
+    if symbol is None and len(free) == 1:
+        return next(iter(free.values()))
+    if symbol is None or str(symbol) not in free:
+        asked = "one symbol" if symbol is None else f"the symbol {symbol}"
+        raise InputError(
+            f"the payoffs must depend on {asked}, but depend on {', '.join(free) or 'none'}"
+        )
+    variable = free.pop(str(symbol))
+    for other in free.values():
+        place(other)  # which says that it needs a value
+    return variable
+
+
+def _height(payoff: Number, variable: Number, point: Number) -> float:
+    try:
+        return place(Substitution((variable, point), {})(payoff))
+    except InputError:
+        return nan
