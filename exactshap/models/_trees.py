@@ -11,7 +11,7 @@ from exactshap.models._conditional import ConditionalWorth
 from exactshap.models._explanation import Facts
 from exactshap.models._request import Prepared, Request
 from exactshap.models.trees import TreeModel, tree_game
-from exactshap.models.trees.game import _feature_labels as feature_labels
+from exactshap.models.trees.game import feature_labels
 from exactshap.models.trees.rows import Rows
 from exactshap.models.trees.worths import MarginalWorth
 

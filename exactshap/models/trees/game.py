@@ -2,24 +2,17 @@
 
 from __future__ import annotations
 
-import numbers
 from collections.abc import Mapping
-from fractions import Fraction
 from typing import Any
 
 import numpy as np
 
 from exactshap._base.game import Game
 from exactshap._base.players import (
-    Players,
     PlayersLike,
-    is_group,
-    members_of,
-    read_players,
-    show_players,
 )
-from exactshap._errors import InputError, InputTypeError
-from exactshap._numbers.coerce import to_rational
+from exactshap._errors import InputError
+from exactshap.models._arguments import read_groups, read_labels, read_output, read_weights
 from exactshap.models.trees.model import TreeModel
 from exactshap.models.trees.readers import load_model
 from exactshap.models.trees.rows import Rows
@@ -49,13 +42,13 @@ def tree_game(
     ('area', 'floor', 'lift')
     """
     model = load_model(model)
-    k = _output(model, output)
+    k = read_output(output, model.output_count, model.output_space)
     removal = _removal(removal, background, weights)
     row = model.read(x, "x")
     if len(row) != 1:
         raise InputError(f"x must be one row, not {len(row)}")
     rows = None if background is None else model.read(background, f"the {_NOUN[removal]}", like=row)
-    players, owners = _players(_feature_labels(model, row, rows, features), groups)
+    players, owners = read_groups(feature_labels(model, row, rows, features), groups)
     shared = (model, k, model.routing.inputs(row.numbers)[0], players, owners)
     model.check(row)
     if rows is None:
@@ -66,7 +59,7 @@ def tree_game(
     model.encoding.require_alike(row, rows)
     model.check(rows)
     background = model.routing.inputs(rows.numbers)
-    return Game(players, MarginalWorth(*shared, background, _weights(weights, len(rows))))
+    return Game(players, MarginalWorth(*shared, background, read_weights(weights, len(rows))))
 
 
 _NOUN = {"marginal": "background", "baseline": "baseline"}
@@ -86,25 +79,7 @@ def _removal(removal: str | None, background: Any, weights: Any) -> str:
     return removal
 
 
-def _output(model: TreeModel, output: int | None) -> int:
-    count = model.output_count
-    if output is None:
-        if count > 1:
-            raise InputError(
-                f"the model has {count} outputs: choose one with output=0 to {count - 1}"
-            )
-        return 0
-    if isinstance(output, bool) or not isinstance(output, numbers.Integral):
-        raise InputTypeError(f"output is a position, such as 0, not {output!r}")
-    if not 0 <= output < count:
-        having = (
-            f"outputs 0 to {count - 1}" if count > 1 else f"one output, its {model.output_space}"
-        )
-        raise InputError(f"there is no output {output}: the model has {having}")
-    return int(output)
-
-
-def _feature_labels(
+def feature_labels(
     model: TreeModel, row: Rows, rows: Rows | None, features: PlayersLike | None
 ) -> dict[Any, int]:
     """The position in the model of each feature, by its label, in the order of x."""
@@ -112,47 +87,9 @@ def _feature_labels(
         return dict(row.columns)
     if features is None and rows is not None and rows.columns:
         features = sorted(rows.columns, key=rows.columns.__getitem__)
-    labels = read_players(
-        model.feature_names or model.feature_count if features is None else features
-    )
-    if len(labels) != model.feature_count:
-        raise InputError(f"there are {len(labels)} labels for {model.feature_count} features")
+    default = model.feature_names or model.feature_count
+    labels = read_labels(default if features is None else features, model.feature_count)
     return {label: place for place, label in enumerate(labels)}
-
-
-def _players(
-    features: dict[Any, int], groups: Mapping[Any, Any] | None
-) -> tuple[Players, tuple[int, ...]]:
-    """The players, and the position among them of each feature's own."""
-    if not isinstance(groups, Mapping | None):
-        raise InputTypeError("groups must be a mapping from a name to the features in that group")
-    players, owners = list(groups or ()), {}
-    for place, (name, members) in enumerate((groups or {}).items()):
-        for label in members_of(members):
-            if label not in features:
-                raise InputError(f"group {name!r}: {label!r} is not in {show_players(features)}")
-            if features[label] in owners:
-                raise InputError(f"feature {label!r} is in two groups")
-            owners[features[label]] = place
-    for label, feature in features.items():
-        if feature not in owners:
-            owners[feature] = len(players)
-            players.append(label)
-    return read_players(players), tuple(owners[feature] for feature in range(len(features)))
-
-
-def _weights(given: Any, count: int) -> tuple[Fraction, ...]:
-    if given is None:
-        return (Fraction(1, count),) * count
-    if not is_group(given) or isinstance(given, Mapping | set | frozenset):
-        raise InputTypeError("weights must be a sequence, with one for each background row")
-    weights = [to_rational(weight, "a background weight") for weight in given]
-    if len(weights) != count:
-        raise InputError(f"there are {len(weights)} weights for {count} background rows")
-    if min(weights) < 0 or not any(weights):
-        raise InputError("background weights must not be negative, nor all 0")
-    total = sum(weights)
-    return tuple(weight / total for weight in weights)
 
 
 def _require_covers(model: TreeModel) -> None:

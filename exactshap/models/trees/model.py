@@ -14,8 +14,9 @@ import numpy as np
 from exactshap._errors import InputError
 from exactshap._numbers.arithmetic import combine
 from exactshap._numbers.kinds import Number
+from exactshap.models._columns import Labels
 from exactshap.models.trees.forest import CODES, Forest
-from exactshap.models.trees.rows import Encoding, Labels, Rows
+from exactshap.models.trees.rows import Encoding, Rows
 from exactshap.models.trees.tree import Array, Routing, Tree
 
 T = TypeVar("T")

@@ -47,8 +47,8 @@ class Piece(NamedTuple):
     """Some neighbouring leaves of one tree, with the edges that lead to them, top first."""
 
     edges: list[Edge]
-    leaves: list[tuple[int, Any]]
-    """Each leaf's last edge, and its value over the product of its d, times the denominator."""
+    leaves: list[int]
+    """The edges that end in a leaf. Their factors carry its value, and every d on the way."""
     denominator: Any
 
 
@@ -108,7 +108,10 @@ def _piece(
     denominator = fmpz(1)
     for _, worth in leaves:
         denominator = denominator.lcm(worth.q)
-    return Piece(edges, [(e, denominator // w.q * w.p) for e, w in leaves], denominator)
+    for e, worth in leaves:
+        edge, scale = edges[e], denominator // worth.q * worth.p
+        edges[e] = edge._replace(taken=edge.taken * scale, not_taken=edge.not_taken * scale)
+    return Piece(edges, [e for e, _ in leaves], denominator)
 
 
 def path_parts(
@@ -117,24 +120,36 @@ def path_parts(
     """The polynomials P_K of all sets K of `order` players, for the x that takes these turns."""
     goes_left = turns.tolist()
     for edges, leaves, denominator in tracked(pieces, len(pieces), "Trees"):
-        factors, products = _down(edges, goes_left)
-        terms = {e: products[e] * worth for e, worth in leaves if products[e] is not None}
+        factors, others, products = _down(edges, goes_left)
+        terms = {e: products[e] for e in leaves if products[e] is not None}
         players = {edge.player for edge in edges}.difference(absent)
-        yield Part(denominator, _derivatives(edges, factors, terms, players, order))
+        if order == 1:
+            yield Part(
+                denominator, _up(edges, factors, terms, players, {e: others[e] for e in terms})
+            )
+        else:
+            yield Part(denominator, _derivatives(edges, factors, terms, players, order))
 
 
-def _down(edges: list[Edge], goes_left: list[bool]) -> tuple[list[Polynomial], list[Polynomial]]:
-    """Each edge's factor, and the product of the factors in force there: None if that is 0."""
+def _down(edges: list[Edge], goes_left: list[bool]) -> tuple[list[Polynomial], ...]:
+    """At each edge: its factor, the product of the other players' factors, and the whole product.
+
+    None stands for a product of 0.
+    """
     is_taken = [True] * (len(edges) + 1)
     factors: list[Polynomial] = [None] * len(edges)
-    products: list[Polynomial] = [*factors, fmpz_poly([1])]
+    others, products = list(factors), [*factors, fmpz_poly([1])]
+    rest = last_split = None
     for e, (above, earlier, _, split, is_left, taken, not_taken) in enumerate(edges):
+        if split != last_split:  # the two edges of a split are neighbours, and share this
+            rest, last_split = products[above], split
+            if rest is not None and earlier != _TOP:
+                rest = rest // factors[earlier]
         is_taken[e] = is_taken[earlier] and goes_left[split] == is_left
         q = factors[e] = taken if is_taken[e] else not_taken
-        product = products[above]
-        if product is not None and q:
-            products[e] = (product if earlier == _TOP else product // factors[earlier]) * q
-    return factors, products
+        if rest is not None and q:
+            others[e], products[e] = rest, rest * q
+    return factors, others, products
 
 
 def _derivatives(
@@ -146,7 +161,7 @@ def _derivatives(
 ) -> dict[Key, Polynomial]:
     """Differentiate the leaves' terms in K's first player, and then in the rest of K."""
     if order == 1:
-        return _up(edges, factors, terms, players)
+        return _up(edges, factors, terms, players, {})
     found = {}
     for first in players:
         last = [_TOP] * (len(edges) + 1)  # at each edge, the one whose factor is the player's
@@ -164,9 +179,16 @@ def _derivatives(
 
 
 def _up(
-    edges: list[Edge], factors: list[Polynomial], terms: dict[int, Polynomial], players: set[int]
+    edges: list[Edge],
+    factors: list[Polynomial],
+    terms: dict[int, Polynomial],
+    players: set[int],
+    quotients: dict[int, Polynomial],
 ) -> dict[Key, Polynomial]:
-    """The derivative of the sum of the leaves' terms in each of these players."""
+    """The derivative of the sum of the leaves' terms in each of these players.
+
+    `quotients` may give a leaf's term over its last factor, which saves dividing.
+    """
     below = dict(terms)  # by edge, the sum over the leaves below it
     replaced: dict[int, Polynomial] = {}  # the part of that in which a later edge has taken over
     taken = dict.fromkeys(players, fmpz_poly())
@@ -183,7 +205,7 @@ def _up(
             replaced[earlier] = replaced[earlier] + total if earlier in replaced else total
         own = total - replaced.pop(e) if e in replaced else total
         if factors[e] is if_taken:
-            taken[player] -= own // if_taken * if_taken[1]
+            taken[player] -= (quotients[e] if e in quotients else own // if_taken) * if_taken[1]
         else:  # slope / q is −1/u whatever r is, so one division will do for all edges
             not_taken[player] += own
     found = {(d,): taken[d] - not_taken[d].right_shift(1) for d in players}

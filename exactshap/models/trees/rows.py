@@ -14,9 +14,8 @@ import numpy as np
 
 from exactshap._base.players import show_players
 from exactshap._errors import InputError, InputTypeError
+from exactshap.models._columns import Labels, columns_of, is_category, is_missing, places_of
 from exactshap.models.trees.tree import Array, as_float32
-
-Labels = tuple[Hashable, ...]
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,7 +44,7 @@ class Rows:
         return cells
 
     def codes_or_frame(self) -> Any:
-        """For a library that takes either. A frame lets it do its own coding, as a check on ours."""
+        """For a library that takes either. With a frame it does its own coding, checking ours."""
         if not self.typed or not self.categories.keys() <= self.typed.keys():
             return self.numbers
         columns = {**dict(enumerate(self.numbers.T)), **self.typed}
@@ -80,10 +79,10 @@ class Encoding:
 
         Where the model has no names, columns are matched with those of the rows in `like`.
         """
-        given, columns = _columns_of(data, what)
+        given, columns = columns_of(data, what)
         if names is None and like is not None and like.columns and not _is_range(like.columns):
             names = tuple(like.columns)
-        places = self._places(given, len(columns), count, names, what)
+        places = places_of(given, len(columns), names, count, what, self._spelling)
         columns = [columns[place] for place in places]
         coded = self.takes_codes and given is None and all(map(_is_numeric, columns))
         known = {} if coded else self._labels_for(columns, what)
@@ -98,7 +97,7 @@ class Encoding:
             elif feature in known:
                 categories[feature] = column.tolist()
                 found[:, feature] = self._codes(column, known[feature], where)
-            elif self.takes_codes and _is_category(column):
+            elif self.takes_codes and is_category(column):
                 if feature not in self.coded_by_dtype:
                     raise InputError(f"{where} is a category, but was not one in the training data")
                 own[feature] = tuple(column.cat.categories)
@@ -109,7 +108,7 @@ class Encoding:
             found = as_float32(found)
         in_order = sorted(range(count), key=places.__getitem__)
         named = {given[places[feature]]: feature for feature in in_order} if given else None
-        typed = {f: column.array for f, column in enumerate(columns) if _is_category(column)}
+        typed = {f: column.array for f, column in enumerate(columns) if is_category(column)}
         return Rows(found, categories, named, own, typed)
 
     def require_alike(self, x: Rows, background: Rows) -> None:
@@ -127,32 +126,11 @@ class Encoding:
                 "DataFrames with the category dtypes of the training data, or both hold codes"
             )
 
-    def _places(
-        self, given: Labels | None, width: int, count: int, names: Labels | None, what: str
-    ) -> list[int]:
-        """Which column holds each feature: by name if both sides have names, else by position."""
-        if given is not None and len(set(given)) < width:
-            raise InputError(f"{what} has two columns of one name: {show_players(given)}")
-        if given is not None and names is not None:
-            spelled = [self._spelling(label) for label in given]
-            place = {label: at for at, label in enumerate(spelled)}
-            absent = [name for name in names if self._spelling(name) not in place]
-            if not absent and len(place) == width:
-                return [place[self._spelling(name)] for name in names]
-            if not _is_range(given):
-                raise InputError(
-                    f"{what} has the columns {show_players(given)}, "
-                    f"which do not match the features {show_players(absent or names)}"
-                )
-        if width != count:
-            raise InputError(f"{what} has {width} columns, and the model has {count} features")
-        return list(range(count))
-
     def _spelling(self, label: Hashable) -> str:
         return str(label).replace(" ", "_") if self.underscores else str(label)
 
     def _labels_for(self, columns: list[Any], what: str) -> Mapping[int, Labels]:
-        typed = [feature for feature, column in enumerate(columns) if _is_category(column)]
+        typed = [feature for feature, column in enumerate(columns) if is_category(column)]
         if not self.frame_labels or (self.labels and set(typed) <= set(self.labels)):
             return self.labels
         if not typed:  # a Series has lost its dtypes, but words still show where the categories are
@@ -170,7 +148,7 @@ class Encoding:
         for cell in cells:
             if not isinstance(cell, Hashable):
                 raise InputTypeError(f"{where}: {reprlib.repr(cell)} is not a category")
-            if cell in codes or _is_missing(cell):
+            if cell in codes or is_missing(cell):
                 continue
             # Text among numbers, or the reverse, is a slip and not a new category.
             same_kind = any(isinstance(label, str) == isinstance(cell, str) for label in labels)
@@ -179,47 +157,9 @@ class Encoding:
         return [codes.get(cell, math.nan) for cell in cells]
 
 
-def _columns_of(data: Any, what: str) -> tuple[Labels | None, list[Any]]:
-    """The names of the columns, if they have any, and each column as an array or a Series."""
-    names: Labels | None
-    if hasattr(data, "iloc") and data.ndim == 2:
-        names, columns = tuple(data.columns), [column for _, column in data.items()]
-    elif hasattr(data, "tocsr") or np.ma.isMaskedArray(data):
-        raise InputTypeError(
-            f"{what} is a sparse or masked array, whose gaps are 0 to some libraries and missing "
-            "to others: give a plain array, with NaN for what is missing"
-        )
-    elif hasattr(data, "columns") and hasattr(data, "to_pandas"):
-        return _columns_of(data.to_pandas(), what)
-    else:
-        names, cells = _cells_of(data, what)
-        table = np.asarray(cells, dtype=None if isinstance(cells, np.ndarray) else object)
-        if table.ndim not in (1, 2):
-            raise InputError(f"{what} must be a row or a table of rows, not {reprlib.repr(data)}")
-        columns = list(np.atleast_2d(table).T)
-    if not columns or not len(columns[0]):
-        raise InputError(f"{what} is empty")
-    return names, columns
-
-
-def _cells_of(data: Any, what: str) -> tuple[Labels | None, Any]:
-    """The names and cells of a mapping, a Series or a list of those. Anything else has no names."""
-    records = [data] if hasattr(data, "keys") else data
-    if not (isinstance(records, list | tuple) and records and hasattr(records[0], "keys")):
-        return None, data
-    names = tuple(records[0].keys())
-    if any(not hasattr(each, "keys") or set(each.keys()) != set(names) for each in records):
-        raise InputError(f"the rows of {what} do not all have the same columns")
-    return names, [[each[name] for name in names] for each in map(dict, records)]
-
-
 def _is_range(labels: Collection[Hashable]) -> bool:
     """Whether these are 0, 1, 2, …, which pandas puts where there are no names."""
     return list(labels) == list(range(len(labels)))
-
-
-def _is_category(column: Any) -> bool:
-    return bool(column.dtype.name == "category")
 
 
 def _is_numeric(column: Array) -> bool:
@@ -235,13 +175,6 @@ def _has_words(column: Any) -> bool:
     return False
 
 
-def _is_missing(cell: Any) -> bool:
-    pandas = sys.modules.get("pandas")
-    if cell is None or (pandas is not None and cell is pandas.NA):
-        return True
-    return isinstance(cell, float | np.floating) and math.isnan(cell)
-
-
 def _floats(column: Any, where: str) -> Any:
     if isinstance(column.dtype, np.dtype) and column.dtype.kind in "biuf":
         return np.asarray(column, dtype=np.float64)
@@ -249,7 +182,7 @@ def _floats(column: Any, where: str) -> Any:
 
 
 def _float(cell: Any, where: str) -> float:
-    if _is_missing(cell):
+    if is_missing(cell):
         return math.nan
     try:
         if not isinstance(cell, np.complexfloating | np.datetime64 | np.timedelta64):

@@ -30,6 +30,7 @@ def test_scikit_learn_rounds_x_to_float32_but_not_its_threshold():
         tree_game(replace(model, routing=slip), [0.3])
 
 
+@pytest.mark.slow
 def test_a_default_forest_on_iris_equals_the_black_box():
     X, y = pytest.importorskip("sklearn.datasets").load_iris(return_X_y=True)
     X = X[(order := np.random.default_rng(0).permutation(150))]

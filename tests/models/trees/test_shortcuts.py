@@ -104,7 +104,7 @@ def test_a_tree_deeper_than_the_recursion_limit():
     assert found[1] + found[8] == Fraction(depth, 2)
 
 
-@pytest.mark.parametrize("length", [64, 80])
+@pytest.mark.parametrize("length", [64, pytest.param(80, marks=pytest.mark.slow)])
 def test_more_features_on_a_path_than_floats_or_machine_words_can_hold(length):
     """An AND of n features is a unanimity game. With covers of 1/2 throughout, it is symmetric."""
     model, ones = chain(length), [1] * length
@@ -177,7 +177,7 @@ def test_what_is_remembered_belongs_to_its_background():
         ({"removal": "baseline", "background": [[0, 0], [1, 1]]}, "one row, not 2"),
         ({"background": [[0, 0]], "weights": [1, 1]}, "2 weights for 1"),
         ({"background": [[0, 0]], "weights": [-1]}, "not be negative"),
-        ({"background": [[0, 0, 0]]}, "3 columns, and the model has 2"),
+        ({"background": [[0, 0, 0]]}, "3 columns, and there are 2"),
         ({"background": np.empty((0, 2))}, "is empty"),
         ({"background": [[0, "high"]]}, "column 2: 'high' is not a number"),
         ({"background": np.ma.masked_equal([[0, 1]], 0)}, "sparse or masked"),

@@ -50,7 +50,7 @@ def _predict(booster: Any, scale: float, rows: Rows) -> Any:
 def read_text(text: str) -> TreeModel:
     body, end, tail = text.partition("\nend of trees")
     if not end:
-        raise InputError("the model is cut short: it has no line 'end of trees'")
+        raise InputError("the model is cut short or damaged: it has no line 'end of trees'")
     header, *blocks = map(_fields, re.split(r"^Tree=\d+", body, flags=re.MULTILINE))
     if header["version"] not in ("v2", "v3", "v4"):
         raise unsupported(f"version {header['version']} of LightGBM's format")

@@ -11,8 +11,9 @@ from typing import Any
 import numpy as np
 
 from exactshap._errors import InputError
+from exactshap.models._columns import Labels
 from exactshap.models.trees.model import Live, TreeModel, unsupported
-from exactshap.models.trees.rows import Encoding, Labels, Rows
+from exactshap.models.trees.rows import Encoding, Rows
 from exactshap.models.trees.tree import LEAF, Array, Routing, Tree, bits_set
 
 _FLOAT32 = Routing(float32_inputs=True)

@@ -14,8 +14,9 @@ import numpy as np
 
 from exactshap._errors import InputError
 from exactshap._numbers.kinds import Number
+from exactshap.models._columns import Labels
 from exactshap.models.trees.model import Live, TreeModel, unsupported
-from exactshap.models.trees.rows import Encoding, Labels, Rows
+from exactshap.models.trees.rows import Encoding, Rows
 from exactshap.models.trees.tree import LEAF, Array, Routing, Tree, as_float32
 
 # For each objective, the function that takes its stored base score to the space of the trees.
@@ -49,7 +50,7 @@ def read_document(document: Any, stop_at_best: bool | None = None) -> TreeModel:
     learner = document["learner"]
     outer, sizes = learner["gradient_booster"], learner["learner_model_param"]
     if outer["name"] not in ("gbtree", "dart"):
-        raise unsupported(f"XGBoost's {outer['name']} booster, which has no trees")
+        raise unsupported(f"XGBoost's booster {outer['name']!r}, only 'gbtree' and 'dart'")
     model = outer.get("gbtree", outer)["model"]
     count = max(int(sizes["num_class"]), int(sizes.get("num_target", 1)))
     if len(model["trees"]) != int(model["gbtree_model_param"]["num_trees"]):
