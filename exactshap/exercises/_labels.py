@@ -8,24 +8,23 @@ from exactshap._numbers.grammar.coalitions import player_named
 from exactshap._numbers.grammar.scope import Label, ReadError
 from exactshap._numbers.grammar.spellings import (
     LAYOUT,
-    OPERATORS,
     TEXT,
-    any_of,
     loose_name,
     splittings,
     standard_name,
 )
 from exactshap._numbers.grammar.words import Vocabulary
-from exactshap._numbers.names import function_named
+from exactshap._numbers.names import GREEK, function_named
 from exactshap.exercises._key import Key
 
-_ABOUT = r"≈|~=?|\\approx|\\simeq?|\\sim"
+_ABOUT = r"(?i:about|approx(?:imately|\.)?) |≈|~=?|\\approx|\\simeq?|\\sim"
 _POINTS = r":=?|->|=>|→|↦|\\(?:to|mapsto|rightarrow)(?![a-z])"
 _VERBS = r"(?<= )(?:is|are|gets?|receives?|pays?|equals)\b"
 _LABEL = re.compile(
     rf"(?P<body>(?:\\[;:]|[^=:≈~;\n<>→↦]){{0,120}}?)"
     rf"(?:(?P<about>{_ABOUT})|(?P<points>{_POINTS})|==?|{_VERBS})"
 )
+_DECORATION = rf"{LAYOUT}|&|\\(?:hat|vec)"
 _ROLE = r"(?i:players?|agent|feature|party|voter|spieler|joueur|jugador)"
 _FILLER = re.compile(
     r"(?i)\b(?:the|my|final|exact|so|thus|hence|therefore|shapley|shap|shubik|banzhaf|values?|index"
@@ -33,7 +32,7 @@ _FILLER = re.compile(
     r"|contribution|of|for|to)\b(?![_(])-?|'s\b|[∴⇒]"
 )
 _INDEXED = re.compile(
-    r"(?P<head>[^\W\d_]+)(?:\^\w+)?(?:_(?P<low>\w[\w .'&]*)"
+    r"(?P<head>[^\W\d_]+)(?:\^\w+)?(?:_(?P<low>\w[\w .'&]*|\d+(?:,\d+)+)"
     r"|(?:(?<=..) )?(?P<digits>\d+)| (?P<word>\w+))?"
     r"(?:\^[\w*]+|\*)? ?(?:[(\[](?P<arguments>[\w ,;|∅∪]*)[)\]])?(?:[(\[](?P<more>[\w ,;]*)[)\]])?"
 )
@@ -41,7 +40,8 @@ _OPENER = re.compile(
     r"(?i) *(?:if and only if|iff?|(?:exactly )?when(?:ever)?|"
     r"for(?: all [\w, ]+ (?:with|such that)| all)?|answer:) "
 )
-_OPERATOR = re.compile(any_of([each for each in OPERATORS if each[1:].isalpha()] + [r"\sqrt"]))
+_COMMANDS = {*GREEK, "pi", "mid", "emptyset", "nothing", "cup"}
+"""Those that a label may hold. With any other, as in `\\frac12 =`, it is mathematics."""
 _GENERAL_INDEX = {"i", "j", "d", "k", "S", "s", "v", "N", "Sh", "sh"}
 
 
@@ -63,7 +63,8 @@ class Labels:
         unclosed = body.count("{") - body.count("}")
         if unclosed == 1 and re.match(TEXT, body) and (brace := re.match(" *}", text[end:])):
             unclosed, end = 0, end + brace.end()  # \text{Player 1:}
-        if unclosed or (match["about"] == "~" and "\\" in text) or _OPERATOR.search(body):
+        commands = re.findall(r"\\(?:var)?([A-Za-z]+)", re.sub(f"{_DECORATION}|{TEXT}", "", body))
+        if unclosed or (match["about"] == "~" and "\\" in text) or not set(commands) <= _COMMANDS:
             return None
         players = self.named(_cleaned(body), points=bool(match["points"]))
         if players is None:
@@ -94,7 +95,7 @@ class Labels:
         if self.is_mathematics(body):
             return None
         rest = _FILLER.sub("", body).strip()
-        if role := re.fullmatch(rf"{_ROLE}[ _]*(.+)", rest):
+        if role := re.fullmatch(rf"{_ROLE}[ _]*+((?!.*{_ROLE}).+)", rest):
             return self.indexed(role[1])
         if not rest or (rest != body and self.player(rest)):
             return self.indexed(rest) if rest else ()
@@ -130,6 +131,8 @@ class Labels:
     def indexed(self, index: str) -> tuple[str, ...]:
         if player := self.player(index):
             return (player,)
+        if all(several := [self.player(each.strip()) for each in re.split(",| and ", index)]):
+            return tuple(filter(None, several))
         if index in _GENERAL_INDEX or (self.key.shape == "number" and self.key.asked is None):
             return ()
         if not self.players:
@@ -155,6 +158,6 @@ class Labels:
 
 def _cleaned(body: str) -> str:
     r"""`\varphi_{\text{A}}\left(v\right)` as `phi_A(v)`."""
-    body = re.sub(rf"{LAYOUT}|&|\\hat", lambda match: " " * (match[0] in (" ", "\\ ")), body)
+    body = re.sub(_DECORATION, lambda match: " " * (match[0] in (" ", "\\ ")), body)
     body = re.sub(r"(?<!\w)['\"]|['\"](?!\w)", "", body)
     return " ".join(map(standard_name, body.split()))

@@ -23,6 +23,7 @@ from exactshap.exercises._key import Key
 from exactshap.exercises._labels import Labels
 
 _COMMA_IN_DIGITS = re.compile(r"[0-9],[0-9]")
+_PAIRS = re.compile(r"[(\[][0-9]+,[0-9][^,()\[\]]*[)\]] *,")
 _DATE = re.compile(r"(?:\d{4}([-/])\d\d?\1\d\d?|\d\d?([-/.])\d\d?\2(?:19|20)\d\d)(?:[ T][\d:]+)?")
 _PLAIN_NUMBER = r"(?>[-+]?(?:(?:[0-9]*[.,/])?[0-9]+\.?(?:e[-+]?[0-9]+)?%?|[¼-¾⅐-⅞]))"
 _SPACED_LIST = re.compile(
@@ -54,7 +55,7 @@ def read_answer(typed: str, key: Key) -> list[Chain]:
         try:
             return _read(text, key, "separate")
         except ReadError as error:
-            if not _COMMA_IN_DIGITS.search(text):
+            if not _COMMA_IN_DIGITS.search(text) or _PAIRS.search(text):
                 raise
             try:  # at most one of the two readings has the right number of entries
                 return _read(text, key, "unsure")
@@ -70,7 +71,7 @@ def _trimmed(typed: str, key: Key) -> str:
         raise ReadError("the answer is blank")
     if _DATE.fullmatch(typed.strip()):
         raise ReadError(f"this looks like a date: {DATE_ADVICE}", 0)
-    text = typed
+    text = re.sub(r"""(['"])([-0-9./ ]+)\1(?! *:)|(?:np\.)?array(?=\(\[)""", _unwrapped, typed)
     if key.shape == "number" and re.fullmatch(r"\s*[(\[{][0-9]+,[0-9]+[)\]}]\s*", text):
         raise ReadError("this could be a pair or a decimal: one number is wanted", 0)
     if key.shape == "vector":
@@ -78,6 +79,11 @@ def _trimmed(typed: str, key: Key) -> str:
         if spaced := _SPACED_LIST.fullmatch(plain(text).replace("\n", " ")):
             text = spaced[1] + re.sub(r"(?<! ) ", ";", spaced[2]) + spaced[3]
     return text
+
+
+def _unwrapped(match: re.Match[str]) -> str:
+    """What Python prints round a value, as in '1/6' and array([...]), turned into spaces."""
+    return (match[2] or "").center(len(match[0]))
 
 
 def _read(text: str, key: Key, commas: Any) -> list[Chain]:

@@ -30,8 +30,8 @@ _PIECES = {
     "text": TEXT,
     "union": r"[∪+]|\\cup(?![a-z])|union\b",
     "meet": r"∩|\\cap(?![a-z])",
-    "minus": r"-|\\(?:(?:small)?setminus|backslash)|\\(?![A-Za-z]{2})",
-    "_SEPARATOR": "[,;&]",
+    "minus": r"-|/(?= *\\?\{)|\\(?:(?:small)?setminus|backslash)|\\(?![A-Za-z]{2})",
+    "_SEPARATOR": r"[,;&]|and\b",
     "word": rf"∅|empty set|\\(?:mathcal|mathscr|cal) +[A-Z]|{RUN}|[0-9]\w*|\w+|'[^']*'|\"[^\"]*\"",
 }
 _PIECE = re.compile("|".join(f"(?P<{kind}>{pattern})" for kind, pattern in _PIECES.items()))

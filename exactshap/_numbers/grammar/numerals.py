@@ -103,7 +103,8 @@ def _refuse_ambiguous(match: re.Match[str], commas: str) -> None:
             "commas are used both inside numbers and between them: "
             "leave out thousands separators, and put semicolons between entries"
         )
-    if match["mark"] == "," and commas == "unsure" and before == "/" and match["whole"] != "0":
+    in_fraction = "/" in (before, after[:1]) and match["whole"] != "0"
+    if match["mark"] == "," and commas == "unsure" and in_fraction:
         raise ReadError("the comma could be a decimal mark or separate two numbers")
     if match["places"] and not match["percent"] and re.match(r"\([0-9]+\)", after):
         raise ReadError("this could be a repeating decimal or a product: use a fraction, or '*'")

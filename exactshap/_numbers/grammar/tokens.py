@@ -151,12 +151,17 @@ def _one_character(scanner: Scanner, match: Match) -> int | None:
 
 
 def _combinations(scanner: Scanner, match: Match) -> int | None:
-    """3C2, ³C₂ and {}^3C_2."""
-    if scanner.words.known("C") or not scanner.scope.closed:
+    """3C2, nCk, ³C₂ and {}^3C_2."""
+    names = {name.lower() for name in scanner.scope.symbols}
+    is_taken = match[0] == "nCr" or any("c" in name for name in names)
+    if is_taken or not scanner.scope.closed:
         return None
     scanner.emit("FUNCTION2", match[0], "binomial")
-    for digits in re.findall("[0-9]+", unicodedata.normalize("NFKC", match[0])):
-        scanner.emit_integer(digits)
+    for operand in re.findall("[0-9]+|[a-z]", unicodedata.normalize("NFKC", match[0])):
+        if operand.isalpha():
+            scanner.emit("VALUE", operand, scanner.words.symbol(operand))
+        else:
+            scanner.emit_integer(operand)
     return match.end()
 
 
@@ -239,6 +244,8 @@ def _word(scanner: Scanner, match: Match) -> int:
         is_letter = len(typed.partition("_")[0].rstrip("0123456789")) == 1
         if typed == "gamma" or not (is_letter or typed.lstrip("\\") in GREEK):
             raise ReadError(f"'{typed}' is not a known function: for a product, use '*'")
+    elif meaning[0] == "CHOOSE" and before_bracket and not scanner.after_operand:
+        meaning = "FUNCTION", "binomial"
     elif (
         meaning[0] == "_ELSE"
         and scanner.last in ("_IF", "_SEPARATOR")
@@ -253,10 +260,14 @@ _PATTERNS: list[tuple[str, Rule]] = [
     (r"\\(?:left|right)(?:\||\\vert)", _operator),
     (LAYOUT, _skip),
     (r"\n[\n ]*|\\\\", _line_break),
-    (r"\\(begin|end)\{(d?cases|[pbB]?(?:small)?matrix)\}", _environment),
+    (
+        r"\\(begin|end)\{(d?cases|array|[pbB]?(?:small)?matrix)\}(?:(?<=y\})\{[lcr]+\})?",
+        _environment,
+    ),
     (r"[0-9A-Za-z](?=(?P<more>\.?[0-9])?)", _one_character),
     (r"(?:\{\})?\^(?:\{[0-9]{1,9}\}|[0-9])C_(?:\{[0-9]{1,9}\}|[0-9])", _combinations),
-    (r"[0-9]{1,9} ?C ?[0-9]{1,9}(?![.0-9])|[⁰¹²³⁴-⁹]{1,9}C[₀-₉]{1,9}", _combinations),
+    (r"(?:[0-9]{1,9}|[a-z]) ?C ?(?:[0-9]{1,9}|[a-z])(?![.\w])", _combinations),
+    (r"[⁰¹²³⁴-⁹]{1,9}C[₀-₉]{1,9}", _combinations),
     (rf"\.?[0-9]|{VULGAR}", _numeral),
     (rf"\.(?=(?:{LAYOUT}|[}}\n])*+(?:\Z|\\end))", _full_stop),
     (r"\^(?:T\b|\\top|\{(?:T|\\top)\})|ᵀ", _transposed),
