@@ -88,6 +88,17 @@ class Allocation(Mapping[Player, Number]):
         """
         return {player: as_decimal(payoff, digits) for player, payoff in self.items()}
 
+    def to_series(self, *, exact: bool = True) -> Any:
+        """A pandas Series by player: of exact numbers, or with `exact=False` of floats."""
+        from exactshap.teaching._conversions import to_series
+
+        return to_series(self, exact)
+
+    def _repr_html_(self) -> str:
+        from exactshap.teaching._display import allocation_html
+
+        return allocation_html(self)
+
     def __getitem__(self, player: Player) -> Number:
         return self._payoffs[player]
 

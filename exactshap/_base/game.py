@@ -297,6 +297,11 @@ class Game:
     def __repr__(self) -> str:
         return f"<Game ({self._worth.describe()}) of players {show_players(self._players)}>"
 
+    def _repr_html_(self) -> str:
+        from exactshap.teaching._display import game_html
+
+        return game_html(self)
+
     def _plus(self, sign: int, other: Game) -> Game:
         if not isinstance(other, Game):
             raise InputTypeError(f"only a game can be added to a game, not {type(other).__name__}")

@@ -9,10 +9,11 @@ from exactshap._cli.game_input import game_argument
 from exactshap._cli.options import limit_option
 from exactshap._cli.output import FORMATS
 from exactshap._cli.solve_rules import Request, rule_options
+from exactshap._cli.solve_steps import STEPS_ONLY_FORMATS, SolveCommand, Working, working_options
 from exactshap.rules._shapley import METHODS
 
 
-@click.command("solve", short_help="Print the exact Shapley value of a game.")
+@click.command("solve", cls=SolveCommand, short_help="Print the exact Shapley value of a game.")
 @game_argument
 @rule_options
 @click.option(
@@ -23,9 +24,17 @@ from exactshap.rules._shapley import METHODS
 @click.option(
     "--digits", type=click.IntRange(min=1), help="Add so many correct significant digits."
 )
-@click.option("--format", "form", type=click.Choice(FORMATS, case_sensitive=False), default="table")
+@click.option(
+    "--format",
+    "form",
+    type=click.Choice([*FORMATS, *STEPS_ONLY_FORMATS], case_sensitive=False),
+    default="table",
+)
+@working_options
 @limit_option
-def command(game: Game, request: Request, digits: int | None, form: str, limit: float) -> None:
+def command(
+    game: Game, request: Request, working: Working, digits: int | None, form: str, limit: float
+) -> None:
     """Print the exact Shapley value of GAME, or what another --rule gives.
 
     \b
@@ -36,4 +45,4 @@ def command(game: Game, request: Request, digits: int | None, form: str, limit: 
       a vote     "[51; 50, 49, 1]", or a name,weight table with --quota
       JSON       as save_game or shapiq writes it
     """
-    click.echo(request.answer(game, form, digits, limit), nl=False)
+    click.echo(working.answer(game, request, form, digits, limit), nl=False)

@@ -95,9 +95,10 @@ class Request:
             order = self.max_order or (max(len(game.players), 1) if self.rule == "moebius" else 2)
             found = rules.interactions(game, index=_INDICES[self.rule], order=order, limit=limit)
             return _interactions_text(found, form, digits)
-        return allocation_text(self._allocation(game, limit), form, digits)
+        return allocation_text(self.allocation(game, limit), form, digits)
 
-    def _allocation(self, game: Game, limit: float) -> Allocation:
+    def allocation(self, game: Game, limit: float) -> Allocation:
+        """The payoffs, for a rule that gives one to each player."""
         players = game.players
         match self.rule:
             case "owen":

@@ -50,6 +50,11 @@ class Mark:
     def __bool__(self) -> bool:
         return self.verdict == "correct"
 
+    def _repr_html_(self) -> str:
+        from exactshap.teaching._display import mark_html
+
+        return mark_html(self.verdict, self.reading, self.feedback)
+
     def __str__(self) -> str:
         reading = f"Read as: {self.reading}\n" if self.reading else ""
         return f"{self.verdict}\n{reading}{self.feedback}"

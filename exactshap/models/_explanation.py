@@ -129,6 +129,17 @@ class Explanation(Allocation):
             parts.append(f"the library's own output differs by {as_decimal(self.gap, 2)}")
         return ", ".join(parts)
 
+    def to_shap(self) -> Any:
+        """shap's `Explanation`, holding the nearest floats, for shap's own plots."""
+        from exactshap.teaching._conversions import to_shap
+
+        return to_shap(self, self.x)
+
+    def _repr_html_(self) -> str:
+        from exactshap.teaching._display import allocation_html
+
+        return allocation_html(self, [self.summary(), *self.notes])
+
     def __repr__(self) -> str:
         return (
             f"{super().__repr__()[:-1]}, solved={self.solved!r}, removal={self.removal!r}, "

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
+from fractions import Fraction
 from math import comb, factorial
 
 from exactshap._base.players import EMPTY, Coalition, Player
 from exactshap._numbers.arithmetic import combine, difference, total
 from exactshap._numbers.kinds import Number
 from exactshap.rules._weight import weight
+from exactshap.teaching._display import players_set
 from exactshap.teaching._document import (
     Block,
     Document,
@@ -132,9 +134,9 @@ def _by_orderings(steps: Steps) -> Iterator[Block]:
     def payment(player: Player, term: Term) -> Math:
         before = frozenset(list(term.source)[: list(term.source).index(player)])
         worths = steps.game(before | {player}), steps.game(before)
-        if any(len(number(worth).text) > 6 for worth in worths):
+        if not all(isinstance(x, Fraction) and len(number(x).text) <= 6 for x in worths):
             return number(term.amount)
-        return formula(worths[0], " − ", operand(worths[1]), " = ", term.amount)
+        return formula(worths[0], " - ", operand(worths[1]), " = ", term.amount)
 
     rows: list[Sequence[Inline]] = [
         [joined(", ", map(label, row[0].source)), *map(payment, steps.terms, row)]
@@ -221,7 +223,7 @@ def _by_axioms(steps: Steps) -> Iterator[Block]:
     yield Items(
         [
             (Strong("Null player."), " Those outside ", T, " never add anything, so they get 0."),
-            (Strong("Symmetry."), " The members of ", T, " are alike, so each gets the same ", x, "."),
+            (Strong("Symmetry."), " The members of ", T, " are alike: all get the same ", x, "."),
             (Strong("Efficiency."), " All of it is paid out, so ", formula("|T| · x = Δ(T)"), "."),
         ],
         numbered=True,
@@ -247,14 +249,13 @@ def _solved(steps: Steps, term: Term) -> Sequence[Inline]:
         "the others" if len(outside) > 5 else joined(", ", outside) if outside else "none",
         joined(", ", (label(player) for player in players if player in term.source)),
         formula(size, " · x = ", term.amount),
-        combine([(weight(size, 0), term.amount)]),
+        combine([(Fraction(1, size), term.amount)]),
     ]
 
 
 def _players(steps: Steps) -> Block:
     players = steps.game.players
-    listed = [*map(label, players[:MAX_ROWS]), *[DOTS] * (len(players) > MAX_ROWS)]
-    everyone = formula("𝒟 = {", joined(",", listed), "}")
+    everyone = formula("𝒟 = ", players_set(players))
     shown = f"player {next(iter(steps.terms))}"
     if len(steps.terms) > 1:
         shown = f"the first {len(steps.terms)}; ask for any other by name"
@@ -278,7 +279,7 @@ def _result(steps: Steps) -> Iterator[Block]:
 def _gain(steps: Steps, everyone: Coalition) -> Math:
     whole, base = steps.game(everyone), steps.game(EMPTY)
     gain: Number = difference(whole, base)
-    return formula("v(𝒟) − v(∅) = ", whole, " − ", operand(base), " = ", gain)
+    return formula("v(𝒟) − v(∅) = ", whole, " - ", operand(base), " = ", gain)
 
 
 def _first_column(steps: Steps) -> Sequence[Term]:

@@ -154,7 +154,8 @@ def _style(index: int) -> dict[str, Any]:
 def _rows_of(ax: Axes | None, names: Sequence[str], texts: list[str], rows: float) -> Axes:
     """Axes with room for names on the left and for numbers on the right."""
     width = 5.6 + 0.08 * (canvas.longest([*names]) + canvas.longest(texts))
-    row = 0.38 + 0.14 * max(text.count("\n") for text in [*names, *texts])
+    beside_one_bar = [*names, *texts] if len(texts) <= len(names) else ["", *texts]
+    row = 0.38 + 0.12 * max(text.count("\n") for text in beside_one_bar)
     ax = canvas.axes(ax, width, 0.9 + row * rows)
     ax.tick_params(axis="y", length=0)
     return ax
@@ -167,7 +168,8 @@ def _margin_note(ax: Axes, row: float, text: str, **style: Any) -> None:
 
 
 def _signed(payoff: Number) -> str:
-    return "+" * (isinstance(payoff, Fraction) and payoff > 0) + exact(payoff)
+    is_positive = isinstance(payoff, Fraction) and payoff > 0
+    return f"+{exact(payoff)}".replace("+≈", "≈+") if is_positive else exact(payoff)
 
 
 def _largest(allocation: Allocation, at: At) -> list[tuple[str, Number]]:

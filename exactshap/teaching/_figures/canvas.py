@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import re
 import textwrap
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from fractions import Fraction
+from string import ascii_uppercase
 from typing import Any, TypeAlias
 
 from exactshap._base.allocation import Allocation
 from exactshap._base.game import Game
+from exactshap._base.players import Player, Players
 from exactshap._errors import InputError, InputTypeError, TooLargeError, import_optional
 from exactshap._numbers.kinds import Number, symbols_in
 from exactshap._numbers.names import GREEK
@@ -83,15 +85,36 @@ def name(label: object, width: int = 22) -> str:
     return textwrap.fill(printable(str(label)), width, max_lines=3, placeholder="…")
 
 
-def exact(number: Number, width: int = 28) -> str:
+def abbreviations(players: Players, width: int = 90) -> tuple[dict[Player, str], str]:
+    """A few players' names if they fit in a coalition's label, or else letters and a key to them."""
+    names = {player: printable(str(player)) for player in players}
+    if sum(map(len, names.values())) <= 12 and len(set(names.values())) == len(names):
+        return names, ""
+    letters = dict(zip(players, ascii_uppercase, strict=False))
+    key = [""]
+    for player, letter in letters.items():
+        entry = f"{letter}: {name(player, width - 3)}"
+        if key[-1] and len(key[-1] + entry) > width:
+            key.append("")
+        key[-1] += "     " * bool(key[-1]) + entry
+    return letters, lines(*key)
+
+
+def braced(coalition: Collection[Player], names: Mapping[Player, str]) -> str:
+    """A coalition's label, such as {A,B}."""
+    members = ",".join(text for player, text in names.items() if player in coalition)
+    return f"{{{members}}}" if coalition else "∅"
+
+
+def exact(number: Number, width: int = 34) -> str:
     """A number as a label. A constant too long to read is rounded, and marked ≈."""
     text = as_text(number)
     if not symbols_in(number) and len(text) > _LONGEST_CONSTANT:
         text = "≈" + as_decimal(number, 4)
     elif "`" not in text:  # a quoted symbol's name is left as it is
-        text = re.sub(r"\^([0-9]+)", lambda power: power[1].translate(_SUPERSCRIPTS), text)
-        text = re.sub(r"(?<![\w.])([0-9]+)\*(?=[a-df-z]\b)", r"\1", text)
         text = re.sub(r"\b[A-Za-z]+\b(?![(},])", lambda word: GREEK.get(word[0], word[0]), text)
+        text = re.sub(r"(?<![\w^/])([0-9]+)\*(?=[^\W\de]\b)", r"\1", text)  # 2a, but not 2e
+        text = re.sub(r"\^([0-9]+)", lambda power: power[1].translate(_SUPERSCRIPTS), text)
         text = text.replace("*", "·").replace("sqrt(", "√(").replace("v({})", "v(∅)")
     lines = textwrap.wrap(printable(text).replace("-", "−"), width, max_lines=3, placeholder=" …")
     return "\n".join(lines)

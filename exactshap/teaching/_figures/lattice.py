@@ -10,7 +10,7 @@ from exactshap._numbers.arithmetic import combine
 from exactshap.rules._methods.subsets import terms
 from exactshap.rules._weight import weight
 from exactshap.teaching._figures import canvas
-from exactshap.teaching._figures.canvas import BLUE, GREY, INK, PALE, Axes, exact, name
+from exactshap.teaching._figures.canvas import BLUE, GREY, INK, PALE, Axes, exact
 
 MAX_PLAYERS = 6
 
@@ -28,20 +28,16 @@ def plot_lattice(game: Game, player: Player | None = None, *, ax: Axes | None = 
     players, D = game.players, len(game.players)
     canvas.require_players(D, "the lattice", MAX_PLAYERS)
     [d] = read_coalition([players[0] if player is None else player], players)
-    short, key = _abbreviations(game)
+    short, key = canvas.abbreviations(players)
     places, joins = _places(game, d), list(terms(game, d))
-    boxes = {
-        S: canvas.lines(
-            "{" + ",".join(short[p] for p in players if p in S) + "}" if S else "∅",
-            "v = " + exact(game(S), 16),
-        )
-        for S in places
-    }
+    boxes = {S: f"{canvas.braced(S, short)}\nv = {exact(game(S), 16)}" for S in places}
     gains = [exact(join.contribution, 16) for join in joins]
-    top = max(y for _, y in places.values())
-    column = 0.5 + 0.078 * (canvas.longest([*boxes.values()]) + canvas.longest(gains))
+    bottom, *_, top = sorted(y for _, y in places.values())
+    column = 0.75 + 0.078 * (canvas.longest([*boxes.values()]) + canvas.longest(gains))
     row = 0.42 + 0.17 * max(text.count("\n") for text in [*boxes.values(), *gains])
-    ax = canvas.axes(ax, max(6, column * (D + 0.7)), 1.7 + row * (2 * top + 1) + 0.4 * bool(key))
+    ax = canvas.axes(
+        ax, max(6, column * (D + 0.7)), 1.7 + row * (top - bottom + 1) + 0.4 * bool(key)
+    )
 
     for S, (x, y) in places.items():
         for other in set(players) - S - {d}:
@@ -56,15 +52,15 @@ def plot_lattice(game: Game, player: Player | None = None, *, ax: Axes | None = 
         backing = {"boxstyle": "round,pad=0.15", "facecolor": "white", "edgecolor": "none"}
         ax.text(*middle, gain, **_CENTRED, color=BLUE, weight="bold", bbox=backing, zorder=5)
 
-    ax.set(xlim=(-0.35, D + 0.35), ylim=(-top - 0.6, top + 0.6), yticks=[])
-    weights = [f"w({D}, {s})\n= {exact(weight(D, s))}" for s in range(D)]
-    ax.set_xticks([s + 0.5 for s in range(D)], weights, color=BLUE)
+    ax.set(xlim=(-0.35, D + 0.35), ylim=(bottom - 0.6, top + 0.6), yticks=[])
+    weights = [f"w({D}, {s}) = {exact(weight(D, s))}" for s in range(D)]
+    ax.set_xticks([s + 0.5 for s in range(D)], weights, color=BLUE, fontsize=9)
     ax.tick_params(length=0)
     ax.set_xlabel(key, color=INK, fontsize=9)
     value = combine((join.weight, join.contribution) for join in joins)
     return canvas.finish(
         ax,
-        f"Each arrow is what player {name(d, 30)} adds by joining.\n"
+        f"Each arrow is what player {short[d]} adds by joining.\n"
         f"Their weighted sum is φ = {exact(value, 45)}",
     )
 
@@ -73,11 +69,13 @@ _CENTRED = {"ha": "center", "va": "center", "fontsize": 9}
 
 
 def _places(game: Game, d: Player) -> dict[Coalition, tuple[float, float]]:
-    """Coalitions with d go above those without, in the same order, so that no arrows cross."""
+    """S and S ∪ {d} share a row. Even sizes of S go above and odd ones below, so no arrows cross."""
     places: dict[Coalition, tuple[float, float]] = {}
-    for size, group in groupby(game.coalitions(), len):
-        column = sorted(group, key=lambda S: d not in S)
-        places |= {S: (size, (len(column) - 1) / 2 - row) for row, S in enumerate(column)}
+    for size, group in groupby((S for S in game.coalitions() if d not in S), len):
+        column = list(group)
+        for row, S in enumerate(column):
+            y = -row - 1 if size % 2 else len(column) - row - 1
+            places |= {S: (size, y), S | {d}: (size + 1, y)}
     return places
 
 
@@ -88,15 +86,3 @@ def _node(ax: Axes, place: tuple[float, float], text: str, has_player: bool) -> 
         "edgecolor": BLUE if has_player else GREY,
     }
     return ax.text(*place, text, **_CENTRED, color=INK, bbox=box, zorder=3)
-
-
-def _abbreviations(game: Game) -> tuple[dict[Player, str], str]:
-    """The players' names if they fit in a box, and otherwise letters, with a key to them."""
-    names = {player: name(player, 30).replace("\n", " ") for player in game.players}
-    if sum(map(len, names.values())) <= 12:
-        return names, ""
-    letters = dict(zip(game.players, "ABCDEF", strict=False))
-    entries = [f"{letters[player]}: {names[player]}" for player in game.players]
-    per_line = max(1, 90 // (canvas.longest(entries) + 4))
-    rows = [entries[start : start + per_line] for start in range(0, len(entries), per_line)]
-    return letters, "\n".join("    ".join(row) for row in rows)

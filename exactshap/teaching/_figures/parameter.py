@@ -44,10 +44,7 @@ def plot_parameter(
     for player, payoff in allocation.items():
         sharing.setdefault(payoff, []).append(str(player))
     canvas.require_players(len(sharing), "a chart against a parameter", len(canvas.COLOURS))
-    texts = [
-        f"{name(', '.join(names), 30)}:{chr(10) if len(', '.join(names)) > 9 else ' '}{exact(payoff)}"
-        for payoff, names in sharing.items()
-    ]
+    texts = [_key(", ".join(names), payoff) for payoff, names in sharing.items()]
     height = max(4, 0.8 + sum(0.3 + 0.16 * text.count("\n") for text in texts))
     ax = canvas.axes(ax, 6.4 + 0.08 * canvas.longest(texts), height)
 
@@ -64,13 +61,17 @@ def plot_parameter(
             linewidth=2,
         )
         entries.append((line, text))
-    ticks = points[:: _SAMPLES // 4]
+    ticks = points[:: _SAMPLES // (int(high - low) if high - low in (3, 5, 6, 10) else 4)]
     ax.set_xticks([place(tick) for tick in ticks], [exact(tick) for tick in ticks])
     ax.set(xlabel=exact(variable), ylabel="φ" if allocation.rule == "shapley" else "payoff")
     ax.grid(color="#EEEEEE")
     canvas.legend(ax, entries, handlelength=3.5, labelspacing=0.9)
     title = f"How the payoffs move with {exact(variable)}"
     return canvas.finish(ax, canvas.lines(title, canvas.drawn_at(at)), spines=("left", "bottom"))
+
+
+def _key(names: str, payoff: Number) -> str:
+    return f"{name(names, 34)}:" + ("\n" if len(names) > 9 else " ") + exact(payoff)
 
 
 def _variable(allocation: Allocation, symbol: object) -> Number:

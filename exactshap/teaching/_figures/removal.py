@@ -51,13 +51,10 @@ def plot_removal(
         raise InputError(f"the points are drawn for two ungrouped features, not {len(features)}")
     here = _row(phi.x, features)
     rows = _rows(background if baseline is None else baseline, features, options.get("weights"))
-    names = [name(feature, 16) for feature in features]
+    short, key = canvas.abbreviations(features)
     clouds = {kept: evaluated(here, rows, kept, phi.removal) for kept in _MARKS}
-    texts = [
-        f"v({'{' + ','.join(names[i] for i in kept) + '}' if kept else '∅'}) = "
-        + exact(game(frozenset(features[i] for i in kept)))
-        for kept in _MARKS
-    ]
+    coalitions = [frozenset(features[i] for i in kept) for kept in _MARKS]
+    texts = [f"v({canvas.braced(S, short)}) = {exact(game(S))}" for S in coalitions]
     ax = canvas.axes(ax, 4.4, 5.2)
 
     entries = []
@@ -69,13 +66,23 @@ def plot_removal(
         entries.append((ax.plot(across, up, linestyle="none", **style)[0], text))
     for i, (axis, guide) in enumerate([(ax.xaxis, ax.axvline), (ax.yaxis, ax.axhline)]):
         guide(canvas.place(here[i]), color="#CCCCCC", linewidth=0.8, zorder=0)
-        axis.set_label_text(f"feature {name(features[i], 36)}")
+        feature = features[i]
+        axis.set_label_text(
+            f"{short[feature]}: {name(feature, 36)}" if key else f"feature {feature}"
+        )
         ticks = list({row[i] for row in [here, *rows]})
         if len(ticks) <= 6 and canvas.longest([*map(exact, ticks)]) <= 5:
             axis.set_ticks([*map(canvas.place, ticks)], [*map(exact, ticks)])
     ax.margins(0.15)
     columns = 2 if canvas.longest(texts) <= 17 else 1
-    canvas.legend(ax, entries, below=42, ncols=columns, labelspacing=1.1, fontsize=9)
+    canvas.legend(
+        ax,
+        entries,
+        below=44 + 12 * ax.get_xlabel().count("\n"),
+        ncols=columns,
+        labelspacing=1.1,
+        fontsize=9,
+    )
     values = ", ".join(exact(value) for value in phi.values())
     title = f"{phi.removal.capitalize()} removal\nφ = ({values})"
     return canvas.finish(ax, title, spines=("left", "bottom"))

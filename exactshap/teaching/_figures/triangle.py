@@ -61,8 +61,10 @@ def plot_triangle(game: Game, *, cost: bool = False, at: At = None, ax: Axes | N
     for (x, y), letter in letters.items():
         ax.plot([0, x], [0, y], color=GREY, linewidth=0.8, linestyle=":")
         ax.plot(x, y, "o", color=INK, markersize=6, zorder=4)
-        angle = atan2(y, x) + 0.9  # outwards and to one side, clear of a corner's name
-        ax.annotate(letter, (x, y), _polar(11, angle), **_OFFSET, ha="center", style="italic")
+        angle = atan2(y, x) + (
+            0.9 if x * y <= 0 else -0.9
+        )  # outwards and to one side, clear of a corner's name
+        ax.annotate(letter, (x, y), _polar(13, angle), **_OFFSET, ha="center", style="italic")
     [star] = ax.plot(0, 0, "*", markersize=17, color=ORANGE, markeredgecolor=INK, zorder=5)
     [dot] = ax.plot([], [], "o", color=INK, markersize=6)
     [blank] = ax.plot([], [], " ")
@@ -131,11 +133,11 @@ def _name_corners(
     ax: Axes, game: Game, outline: Sequence[tuple[float, float]], surplus: int | None
 ) -> None:
     names = [
-        str(number) if player == number else f"{number}: {name(player, 16)}"
+        str(number) if player == number else f"{number}: {name(player, 44 if number == 1 else 20)}"
         for number, player in enumerate(game.players, 1)
     ]
     if not surplus:
-        ax.set_xlabel(canvas.lines("No surplus to share: the triangle is one point.", *names))
+        ax.set_xlabel(f"No surplus to share: the triangle is one point.\n{';  '.join(names)}")
         return
     for number, (text, corner) in enumerate(zip(names, outline, strict=True)):
         is_above = (number == 0) == (surplus > 0)
@@ -153,5 +155,5 @@ def _polar(radius: float, angle: float) -> tuple[float, float]:
 
 
 def _point(point: Point) -> str:
-    texts = [exact(number) for number in point]
+    texts = [exact(number, 44) for number in point]
     return "(" + (", " if sum(map(len, texts)) < 42 else ",\n     ").join(texts) + ")"
