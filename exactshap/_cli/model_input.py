@@ -38,7 +38,7 @@ def open_model(reference: str) -> Any:
         return load_model(reference)
     with running_user_code():
         model = import_object(reference)
-        return load_model(model) if is_tree_model(model) else model
+        return model if is_formula(model) or not is_tree_model(model) else load_model(model)
 
 
 @contextmanager

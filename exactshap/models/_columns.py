@@ -84,6 +84,14 @@ def is_missing(cell: Any) -> bool:
     return isinstance(cell, float | np.floating) and math.isnan(cell)
 
 
+def same_value(cell: Any, other: Any) -> bool:
+    """Whether two cells are exactly equal, or both missing. NumPy's == would round them first."""
+    if is_missing(cell) or is_missing(other):
+        return is_missing(cell) and is_missing(other)
+    left, right = (c.item() if isinstance(c, np.number) else c for c in (cell, other))
+    return bool(left == right)
+
+
 def _cells_of(data: Any, what: str) -> tuple[Labels | None, Any]:
     """The names and cells of a mapping, a Series or a list of those. Anything else has no names."""
     records = [data] if hasattr(data, "keys") else data

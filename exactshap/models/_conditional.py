@@ -17,7 +17,7 @@ from exactshap._numbers.coerce import to_number
 from exactshap._numbers.decide import decide
 from exactshap._numbers.kinds import Number, is_sympy, symbols_in
 from exactshap._numbers.printing import as_text
-from exactshap.models._columns import is_missing
+from exactshap.models._columns import same_value
 
 
 class ConditionalWorth(Worth):
@@ -81,10 +81,8 @@ class ConditionalWorth(Worth):
 
 def are_equal(cell: Any, other: Any) -> bool:
     """Whether a background value is x's, exactly. Missing values are equal to each other."""
-    if is_missing(cell) or is_missing(other):
-        return is_missing(cell) and is_missing(other)
     if not (is_sympy(cell) or is_sympy(other)):
-        return bool(cell == other)
+        return same_value(cell, other)
     left, right = to_number(cell), to_number(other)
     for relation in ("==", "!="):
         if decide(left, relation, right).holds:

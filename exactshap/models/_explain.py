@@ -98,7 +98,8 @@ def model_game(
 def _prepare(
     model: Any, baseline: Any, background: Any, removal: str | None, **options: Any
 ) -> Prepared:
-    is_tree = isinstance(model, str | os.PathLike) or is_tree_model(model)
+    is_path = isinstance(model, str | os.PathLike)
+    is_tree = is_path or (not is_formula(model) and is_tree_model(model))
     request = Request(
         removal=read_removal(removal, baseline, background, is_tree=is_tree),
         background=background if baseline is None else baseline,

@@ -13,7 +13,7 @@ import numpy as np
 from exactshap._errors import InputError
 from exactshap._numbers.coerce import to_number
 from exactshap._numbers.kinds import is_sympy
-from exactshap.models._columns import Array, is_category, is_missing
+from exactshap.models._columns import Array, is_category, is_missing, same_value
 
 _NUMERIC = "biuf"
 _PLAIN = (bool, int, float, np.bool_, np.integer, np.floating)
@@ -114,12 +114,4 @@ def _survives(integers: Array, dtype: Any) -> bool:
 
 
 def _same_cells(cells: list[Any], others: list[Any]) -> bool:
-    """Python compares an int with a float exactly. NumPy would round first."""
-
-    def plain(cell: Any) -> Any:
-        return cell.item() if isinstance(cell, np.number) else cell
-
-    return all(
-        is_missing(a) and is_missing(b) if is_missing(a) or is_missing(b) else plain(a) == plain(b)
-        for a, b in zip(cells, others, strict=True)
-    )
+    return all(map(same_value, cells, others))

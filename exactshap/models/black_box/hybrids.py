@@ -65,7 +65,7 @@ class FrameHybrids:
             cells = column.array.take(np.concatenate(picks))
             mixed[f] = pd.Series(cells, dtype=column.dtype, copy=False)
         frame = pd.DataFrame(mixed, copy=False)
-        frame.columns = list(self.names)
+        frame.columns = pd.Index(self.names)
         return frame
 
 
@@ -87,11 +87,13 @@ def read_inputs(x: Any, background: Any, what: str, trained_on: Labels | None) -
     if len(own[0]) != 1:
         raise InputError(f"x must be one row, not {len(own[0])}: explain them one at a time")
     row_names, columns = columns_of(background, what)
-    names = (row_names if is_frame(background) else None) or x_names or row_names
+    is_named = is_frame(background) and row_names != tuple(range(len(columns)))
+    names = row_names if is_named else x_names or row_names
     if names is not None and trained_on is not None and set(trained_on) <= set(names):
         names = trained_on
     count = len(own if names is None else names)
-    if trained_on != names and len(own) != len(columns):
+    knows_columns = names is not None and names == trained_on
+    if not knows_columns and len(own) != len(columns):
         raise InputError(f"x has {len(own)} features, and {what} has {len(columns)}")
     in_x = places_of(x_names, len(own), names, count, "x")
     own = [own[at] for at in in_x]
@@ -99,7 +101,7 @@ def read_inputs(x: Any, background: Any, what: str, trained_on: Labels | None) -
     if names is None:
         return Inputs(_as_arrays(own, columns), None)
     places = {names[f]: f for f in sorted(range(count), key=in_x.__getitem__)}
-    if names == trained_on or any(
+    if knows_columns or any(
         hasattr(each, "iloc") or hasattr(each, "to_pandas") for each in (x, background)
     ):
         return Inputs(_as_frames(names, own, columns), places)

@@ -27,6 +27,9 @@ from exactshap.models.black_box.sums import exact
 _ROUNDING = {8: Fraction(1, 2**36), 4: Fraction(1, 2**15), 2: Fraction(1, 2**6)}
 """By the bytes of a float: the last third of its bits may be lost, relative to the outputs."""
 
+_CANCELLATION = Fraction(1, 2**8)
+"""Between batches, a model that subtracts large terms or works in float32 can lose far more."""
+
 
 class Answer(NamedTuple):
     """What the model said about one row."""
@@ -56,8 +59,7 @@ def noise_of(
     """Ask about these rows twice more, in other company, and return the largest disagreement."""
     size, width = max(each.size for each in answers), min(each.width for each in answers)
     rounding = size * _ROUNDING[width]
-    # Between batches, a model that works in float32 and returns float64 loses more bits than that.
-    generous = size * _ROUNDING[min(width, 4)]
+    generous = max(rounding, size * _CANCELLATION)
     noise = Fraction(0)
     for start in range(0, len(answers), batch_size):
         earlier = answers[start : start + batch_size][::-1]
@@ -78,7 +80,9 @@ def noise_of(
                         f"{message}. Its answer for a row must not be random, nor depend on the "
                         "other rows of the batch. If this is only rounding, raise tolerance="
                     )
-                warnings.warn(f"{message}, which may be rounding in float32", stacklevel=2)
+                warnings.warn(
+                    f"{message}, in different batches. That may be rounding", stacklevel=2
+                )
             noise = max(noise, Fraction(gap)) if gap != np.inf else noise
     return noise
 

@@ -34,7 +34,11 @@ def prepare_formula(model: Any, request: Request) -> Prepared:
     labels, x = _point(request.x, arguments if request.features is None else request.features, read)
     names = tuple(map(str, labels))
     players, owners = read_groups({label: f for f, label in enumerate(labels)}, request.groups)
-    polynomial = polynomial_of(formula, {name: f for f, name in enumerate(names)})
+    polynomial = polynomial_of(
+        formula,
+        {name: f for f, name in enumerate(names)},
+        fully=isinstance(request.background, Gaussian),
+    )
     _require_assumptions(expression, names, [x])
 
     def by_terms(removal: Removal, numbers: Iterable[Number]) -> Worth:
@@ -87,12 +91,15 @@ def prepare_formula(model: Any, request: Request) -> Prepared:
 
 
 def _chosen(model: Any, output: int | None) -> tuple[Any, Players | None]:
-    """The expression to explain, and its arguments if it is a `Lambda`."""
+    """The expression to explain, and its arguments if it is a `Lambda`. A condition is 0 or 1."""
     arguments = model.variables if isinstance(model, sympy.Lambda) else None
     body = model if arguments is None else model.expr
     several = isinstance(body, list | tuple | sympy.Tuple | sympy.MatrixBase)
     outputs = list(body) if several else [body]
-    return outputs[read_output(output, len(outputs))], arguments
+    chosen = outputs[read_output(output, len(outputs))]
+    if isinstance(chosen, sympy.Rel | sympy.logic.boolalg.BooleanFunction):
+        chosen = sympy.Piecewise((1, chosen), (0, True))
+    return chosen.as_expr() if isinstance(chosen, sympy.Poly) else chosen, arguments
 
 
 def _point(x: Any, features: Any, read: NumberReader) -> tuple[Players, list[Number]]:

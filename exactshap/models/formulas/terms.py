@@ -58,8 +58,13 @@ def product(numbers: Iterable[Number]) -> Number:
     return tidy(prod(numbers))
 
 
-def polynomial_of(expression: Number, positions: Mapping[str, int]) -> Polynomial:
+def polynomial_of(
+    expression: Number, positions: Mapping[str, int], *, fully: bool = False
+) -> Polynomial:
     """The monomials of an expression. `positions` gives each feature's by its name.
+
+    Unless told to multiply out `fully`, this keeps a high power of a few features as an atom,
+    since evaluating it for each of their coalitions is less work.
 
     >>> from sympy.abc import a, x, y
     >>> sorted(map(str, polynomial_of((x + a * y) ** 2, {"x": 0, "y": 1}).values()))
@@ -68,26 +73,27 @@ def polynomial_of(expression: Number, positions: Mapping[str, int]) -> Polynomia
     if isinstance(expression, Fraction):
         return {ONE: expression}
     if expression.is_Add:
-        parts = (polynomial_of(part, positions) for part in expression.args)
+        parts = (polynomial_of(part, positions, fully=fully) for part in expression.args)
         return _collected((m, 1, c) for part in parts for m, c in part.items())
     features = frozenset(positions[s.name] for s in expression.free_symbols if s.name in positions)
     if not features:
         return {ONE: tidy(expression)}
+    most = MAX_PRODUCTS if fully else min(MAX_PRODUCTS, 100 << len(features))
     if expression.is_Mul:
-        factors = [polynomial_of(factor, positions) for factor in expression.args]
-        if (found := _product(factors)) is not None:
+        factors = [polynomial_of(factor, positions, fully=fully) for factor in expression.args]
+        if (found := _product(factors, most)) is not None:
             return found
     elif expression.is_Pow and expression.exp.is_Integer and expression.exp > 0:
-        base, power = polynomial_of(expression.base, positions), int(expression.exp)
+        base, power = polynomial_of(expression.base, positions, fully=fully), int(expression.exp)
         if len(base) == 1:
             [(monomial, coefficient)] = base.items()
             return {frozenset((a, n * power) for a, n in monomial): tidy(coefficient**power)}
-        if power * comb(power + len(base) - 1, power) <= MAX_PRODUCTS:
+        if power * comb(power + len(base) - 1, power) <= most:
             return _product([base] * power, most=float("inf")) or {}
     return {frozenset([(Atom(expression, features), 1)]): Fraction(1)}
 
 
-def _product(factors: list[Polynomial], most: float = MAX_PRODUCTS) -> Polynomial | None:
+def _product(factors: list[Polynomial], most: float) -> Polynomial | None:
     found, *others = factors
     for factor in others:
         if len(found) * len(factor) > most:
