@@ -53,6 +53,8 @@ def test_any_text_gets_a_verdict_with_a_reason(count):
         "root(sin(1/2)^log(a), sum(tan(99), (k, 1, sum(0, (k, 1, a)))))",
         "harmonic(sum(10^300, (k, 1, exp(999))))",
         "mod(log(99), sum(0, (k, 1, 0.5^k)))",
+        "floor(binom(log(0.5), 999))",
+        "asin(asin(sin(10^300)))",
         "111 " * 60 + "?",
         r"\sum_{k" + "₁" * 60 + "?",
         r"\text{" * 200 + "}" * 200,

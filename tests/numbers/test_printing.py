@@ -51,6 +51,7 @@ def test_integers_past_the_limit_of_str():
         (Fraction(0), 5, "0"),
         (pi, 30, "3.14159265358979323846264338328"),
         (sympy.erf(1), 10, "0.8427007929"),
+        (sympy.zeta(3), 10, "1.202056903"),  # Apéry's constant, which has no interval form here
         (exp(pi * sqrt(163)) - 640320**3 - 744, 2, "-7.5e-13"),  # Ramanujan's near integer
         (log(6) - log(2) - log(3), 5, "0"),
         (sqrt(3 + 2 * sqrt(2)) - sqrt(2) + Rational(1, 4), 2, "1.2"),  # the tie 1.25 in disguise

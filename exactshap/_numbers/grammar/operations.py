@@ -12,6 +12,7 @@ from fractions import Fraction
 from functools import lru_cache
 from typing import Any
 
+from exactshap._numbers import decide
 from exactshap._numbers.arithmetic import tidy, total
 from exactshap._numbers.grammar.scope import MAX_EXPONENT, MAX_NUMBER_DIGITS, LimitError, ReadError
 from exactshap._numbers.kinds import Expr, Number, is_sympy, to_sympy
@@ -113,7 +114,8 @@ class Arithmetic:
         """Note that `number relation 0` must hold, or fail now if it never does."""
         number = tidy(number)
         if isinstance(number, Fraction) or number.is_number:
-            sign = _sign(number)
+            if (sign := decide.sign(number)) is None:
+                raise ReadError("it cannot be told whether this is defined")
             if not {"!=": sign != 0, ">=": sign >= 0, ">": sign > 0}[relation]:
                 raise ReadError(otherwise)
         else:
@@ -160,7 +162,12 @@ class Arithmetic:
                 _refuse_large(argument, MAX_EXPONENT, f"argument of {name}")
         elif name not in ("max", "min", "abs") and _bits(x) > MAX_EXPONENT:
             raise LimitError(f"the argument of {name} is too large")
-        result = getattr(sympy, FUNCTIONS[name])(*arguments)
+        if name == "binomial" and arguments[0].is_number and not arguments[0].is_Rational:
+            _refuse_large(arguments[1], 20, "lower index")  # SymPy multiplies it out at once
+        try:
+            result = getattr(sympy, FUNCTIONS[name])(*arguments)
+        except (AttributeError, ValueError):  # as when it cannot order two constants
+            raise ReadError(f"{name} cannot be worked out here") from None
         if result.has(sympy.zoo, sympy.nan, sympy.oo, -sympy.oo, sympy.I):
             raise ReadError(f"{name} has no real value here")
         return result
@@ -231,14 +238,3 @@ def _refuse_large(number: Expr, limit: int, what: str) -> None:
         size = abs(term.as_independent(*term.free_symbols, as_Add=False)[0].evalf(15))
         if size.is_comparable and size > limit:
             raise LimitError(f"the {what} is past the limit of {limit:,}")
-
-
-def _sign(constant: Number) -> int:
-    if isinstance(constant, Fraction):
-        return (constant > 0) - (constant < 0)
-    from exactshap._numbers.enclosures import enclosures
-
-    for low, high in enclosures(constant, 5):
-        if low > 0 or high < 0 or low == high:
-            return _sign(low)
-    raise ReadError("it cannot be told whether this is zero, so it may be undefined")
