@@ -19,6 +19,7 @@ from exactshap._numbers.kinds import Number
 
 _MISSING = re.compile(r"|n/?a|[+-]?nan|null|none|<na>|#n/a", re.IGNORECASE)
 _INFINITE = re.compile(r"[+-]?inf(inity)?", re.IGNORECASE)
+_TOTAL = re.compile(r"(grand )?totals?:?|sum:?", re.IGNORECASE)
 
 
 def is_blank(cell: str) -> bool:
@@ -136,6 +137,7 @@ def read_data(path: PathLike, *, header: bool | None = None) -> DataFile:
                 )
         if not header and rows[0] != grid.rows[0] and is_float(grid.rows[0].cells[0]):
             raise InputError(f"line {grid.rows[0].line} may be a title or data: add a header")
+        _refuse_totals(rows)
     names, body = (tuple(rows[0].cells), rows[1:]) if header else (None, rows)
     reader = CellReader((cell for row in body for cell in row.cells), grid.delimiter)
     found = DataFile(str(path), names, body, reader)._only(list(range(width)))
@@ -143,6 +145,16 @@ def read_data(path: PathLike, *, header: bool | None = None) -> DataFile:
         if names and not names[at] and (at == 0 or not any(found.texts(at))):
             found = found.without(at)
     return found
+
+
+def _refuse_totals(rows: list[Row]) -> None:
+    """A spreadsheet's row of totals would pass for one more case."""
+    last, label = rows[-1], rows[-1].cells[0]
+    if _TOTAL.fullmatch(label) and [row.cells[0] for row in rows].count(label) == 1:
+        raise InputError(
+            f"line {last.line} starts with {label!r}, like a row of totals: remove it, "
+            "or move it up if it is a case like the others"
+        )
 
 
 def _is_header(cells: list[str]) -> bool:

@@ -119,6 +119,7 @@ def test_saved_models_read_numbers_and_categories_as_their_library_does(run, lib
         (RENT, "area,floor,lift\n1,1\n", [], "line 2 has 2 cells"),
         (RENT, 'area,floor,lift\n"1,500",1,1\n', [], "ambiguous"),
         (RENT, "area,floor,lift\n", [], "no rows"),
+        (RENT, "id,area,floor,lift\nA,1,1,1\nTotal,1,1,1\n", [], "row of totals"),
         (RENT, "0,1,2\n1,1,1\n", [], "--header"),
         (RENT, "1,1\n", [], "2 columns"),
         (RENT, "1,1,1\n", ["--row", "2"], "no row 2"),

@@ -84,7 +84,7 @@ def _shared(
 
 
 def _by_size(terms: list[Term], players: Players) -> dict[Player, list[Number]]:
-    """Σ C(d|S) by |S|: each other player is a factor (without + with · t), and t^s collects them."""
+    """Σ C(d|S) for each |S| = s: the coefficient of t^s in the others' Π (without + with·t)."""
     found = defaultdict(list)
     for coefficient, steps in terms:
         factors = {
