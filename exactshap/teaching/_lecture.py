@@ -8,7 +8,6 @@ from math import comb, factorial
 
 from exactshap._base.players import EMPTY, Coalition, Player
 from exactshap._numbers.arithmetic import combine, difference, total
-from exactshap._numbers.kinds import Number
 from exactshap.rules._weight import weight
 from exactshap.teaching._display import players_set
 from exactshap.teaching._document import (
@@ -25,6 +24,7 @@ from exactshap.teaching._document import (
 from exactshap.teaching._math import (
     Math,
     coalition,
+    equal,
     formula,
     joined,
     label,
@@ -117,7 +117,7 @@ def _added_up(steps: Steps, player: Player) -> Math:
             gathered = formula("(", amounts, ")") if len(terms) > 1 else amounts
             products.append(formula(terms[0].weight, " · ", gathered))
         parts.insert(1, joined(" + ", products))
-    return joined(" = ", parts)
+    return equal(*parts)
 
 
 def _by_orderings(steps: Steps) -> Iterator[Block]:
@@ -168,7 +168,7 @@ def _dividends(steps: Steps) -> Iterator[Block]:
         (
             ("The dividend ", DIVIDEND, " of a coalition is the part of its worth that the "),
             "dividends of the smaller coalitions within it do not account for. Start from ",
-            (formula("Δ(∅) = v(∅) = ", steps.values.base_value), " and work upwards."),
+            (equal("Δ(∅)", "v(∅)", steps.values.base_value), " and work upwards."),
         )
     )
     rows: list[Sequence[Inline]] = []
@@ -269,7 +269,7 @@ def _result(steps: Steps) -> Iterator[Block]:
     yield Heading("Result")
     values, everyone = steps.values, frozenset(steps.game.players)
     if len(steps.terms) < len(everyone):
-        yield from (Equation(formula(sub("φ", label(p)), " = ", values[p])) for p in steps.terms)
+        yield from (Equation(equal(sub("φ", label(p)), values[p])) for p in steps.terms)
         return
     rows = [[str(player), value] for player, value in values.items()]
     yield Table(["player", formula("φ")], rows, footer=[["sum", values.total]])
@@ -278,8 +278,7 @@ def _result(steps: Steps) -> Iterator[Block]:
 
 def _gain(steps: Steps, everyone: Coalition) -> Math:
     whole, base = steps.game(everyone), steps.game(EMPTY)
-    gain: Number = difference(whole, base)
-    return formula("v(𝒟) − v(∅) = ", whole, " - ", operand(base), " = ", gain)
+    return equal("v(𝒟) − v(∅)", formula(whole, " - ", operand(base)), difference(whole, base))
 
 
 def _first_column(steps: Steps) -> Sequence[Term]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
+from itertools import groupby
 
 from exactshap._base.players import Player
 from exactshap._numbers.kinds import Number
@@ -58,7 +59,13 @@ def number(value: Number) -> Math:
 def operand(value: Number) -> Math:
     """A number that is safe to multiply or subtract: in brackets if it is negative or a sum."""
     shown = number(value)
-    return formula("(", shown, ")") if re.search(r"^-| [-+] ", shown.text) else shown
+    outside, count = shown.text, 1
+    while count:
+        outside, count = re.subn(r"\([^()]*\)", "", outside)
+    if not re.search(r"^-| [-+] ", outside):
+        return shown
+    is_tall = r"\frac" in shown.latex and len(shown.text) <= _LONGEST_FRACTION
+    return Math(f"({shown})", rf"\left({shown.latex}\right)" if is_tall else f"({shown.latex})")
 
 
 def label(name: object) -> Math:
@@ -71,6 +78,13 @@ def label(name: object) -> Math:
 def joined(separator: str, parts: Iterable[str | Math | Number]) -> Math:
     """The parts with this notation between them."""
     return formula(*[each for part in parts for each in (separator, part)][1:])
+
+
+def equal(*sides: str | Math | Number) -> Math:
+    """a = b = c, less any side that reads the same as the one before it."""
+    written = [formula(side) for side in sides]
+    alike = groupby(written, lambda side: side.latex.replace(" ", ""))
+    return joined(" = ", (next(group) for _, group in alike))
 
 
 def coalition(members: Collection[Player], players: Iterable[Player]) -> Math:

@@ -86,7 +86,7 @@ def name(label: object, width: int = 22) -> str:
 
 
 def abbreviations(players: Players, width: int = 90) -> tuple[dict[Player, str], str]:
-    """A few players' names if they fit in a coalition's label, or else letters and a key to them."""
+    """The players' names if they fit in a coalition's label, or else letters and a key."""
     names = {player: printable(str(player)) for player in players}
     if sum(map(len, names.values())) <= 12 and len(set(names.values())) == len(names):
         return names, ""
@@ -96,7 +96,7 @@ def abbreviations(players: Players, width: int = 90) -> tuple[dict[Player, str],
         entry = f"{letter}: {name(player, width - 3)}"
         if key[-1] and len(key[-1] + entry) > width:
             key.append("")
-        key[-1] += "     " * bool(key[-1]) + entry
+        key[-1] += ";  " * bool(key[-1]) + entry
     return letters, lines(*key)
 
 

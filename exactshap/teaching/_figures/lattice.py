@@ -69,7 +69,7 @@ _CENTRED = {"ha": "center", "va": "center", "fontsize": 9}
 
 
 def _places(game: Game, d: Player) -> dict[Coalition, tuple[float, float]]:
-    """S and S ∪ {d} share a row. Even sizes of S go above and odd ones below, so no arrows cross."""
+    """S and S ∪ {d} share a row. Even sizes of S go above the odd ones, so no arrows cross."""
     places: dict[Coalition, tuple[float, float]] = {}
     for size, group in groupby((S for S in game.coalitions() if d not in S), len):
         column = list(group)

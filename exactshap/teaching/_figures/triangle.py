@@ -34,9 +34,11 @@ def plot_triangle(game: Game, *, cost: bool = False, at: At = None, ax: Axes | N
     if len(game.players) != 3:
         raise InputError(f"the triangle is drawn for three players, not {len(game.players)}")
     drawn = game.subs(at) if at else game
+    for S in drawn.coalitions():
+        place(drawn(S))  # which names any symbol that still needs a value
     alone = [drawn.contribution(d, EMPTY) for d in game.players]
     surplus = difference(difference(drawn(game.players), drawn(EMPTY)), total(alone))
-    corners = [tuple(x + surplus * (i == k) for i, x in enumerate(alone)) for k in range(3)]
+    corners = [tuple(x + surplus * int(i == k) for i, x in enumerate(alone)) for k in range(3)]
     value = tuple(shapley(game).values())
 
     def project(point: Point) -> tuple[float, float]:

@@ -38,6 +38,8 @@ PREAMBLE = r"""\documentclass[11pt]{article}
 """
 
 _LINE = 88  # about as many characters as fit on a line
+_MOST_UNBROKEN_ROWS = 14
+_NAME = re.compile(r"(, ?)?(\\text\{(?:[^{}\\]|\\.|\{[^{}]*\})*\})")
 _SYMBOLS = SIGNS | {"−": "-", "′": "{}'", "⊂": r"\subset", "⇒": r"\Rightarrow"}
 _NOT_IN_THE_FONTS = re.compile(r"[^\n -~¡-ž–—‘’“”„•€]|[ĦħĸĿŀŉŦŧ]")
 
@@ -92,7 +94,11 @@ def _table(table: Table) -> str:
     rows = [table.header, *table.rows, *table.footer]
     widths = [max(len(plain(cell)) for cell in column) + 3 for column in zip(*rows, strict=True)]
     if sum(widths) <= _LINE:
-        return _environment("longtable", f"{{{table.alignment}}}", [*lines, r"\bottomrule"])
+        kind = "longtable" if len(rows) > _MOST_UNBROKEN_ROWS else "tabular"
+        if kind == "tabular":
+            lines[2] = r"\midrule"
+        narrow = _environment(kind, f"{{{table.alignment}}}", [*lines, r"\bottomrule"])
+        return narrow if kind == "longtable" else _environment("center", "", [narrow])
     # Too wide for the page: the long columns give way, and their cells wrap.
     most = max(n for n in range(1, 2 * _LINE) if n == 1 or sum(min(w, n) for w in widths) <= 110)
     shares = [min(width, most) for width in widths]
@@ -114,10 +120,16 @@ def _inline(content: Inline) -> str:
     return "".join(map(_span, spans(content)))
 
 
+def _breakable(name: re.Match[str]) -> str:
+    """A name in a formula, where the line may break after a comma before it or a space in it."""
+    comma = r",\allowbreak" if name[1] else ""
+    return comma + (name[2].replace(" ", r" }\allowbreak\text{") if len(name[2]) > 20 else name[2])
+
+
 def _span(span: Span) -> str:
     match span:
-        case Math(_, latex):  # a list of long names may break after a comma
-            return r"\(" + latex.replace(r",\text", r",\allowbreak\text") + r"\)"
+        case Math(_, latex):
+            return rf"\({_NAME.sub(_breakable, latex)}\)"
         case Strong(text):
             return rf"\textbf{{{escape_latex(text)}}}"
         case Code(text):

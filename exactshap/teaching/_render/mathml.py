@@ -46,7 +46,7 @@ def mathml(math: Math, *, display: bool = False) -> str:
         if len(math.text) > _LONGEST_UNBROKEN and pieces[-1]:
             if node in _BREAK_BEFORE:
                 pieces.append("<mrow></mrow>")  # an operand, so that the sign keeps its spacing
-            elif pieces[-1].endswith("<mo>,</mo>"):
+            elif pieces[-1].endswith("<mo>,</mo>") and node.startswith("<mtext>"):
                 pieces.append("")
         pieces[-1] += node
     opening = '<math displaystyle="true">' if display else "<math>"
@@ -120,7 +120,8 @@ def _leaf(text: str) -> str:
 
 
 def _fenced(opening: str, inside: str, closing: str) -> str:
-    return f"<mrow><mo>{escape(opening)}</mo>{inside}<mo>{escape(closing)}</mo></mrow>"
+    left, right = (f'<mo lspace="0" rspace="0">{escape(each)}</mo>' for each in (opening, closing))
+    return f"<mrow>{left}{inside}{right}</mrow>"
 
 
 def _cases(tokens: deque[str]) -> str:
