@@ -234,18 +234,25 @@ def _by_axioms(steps: Steps) -> Iterator[Block]:
     yield Table(["part", "null players", "symmetric", "efficiency", x], rows, align="lllrr")
     yield Heading("Add the parts")
     yield Paragraph((Strong("Additivity."), " A sum of games pays the sum of what each pays."))
-    yield _shares(steps, "part", lambda term: _part(steps, term))
+    yield _shares(steps, "part", lambda term: _part_cell(steps, term))
 
 
 def _part(steps: Steps, term: Term) -> Math:
     return formula(operand(term.amount), " · ", sub("u", _set(steps, term)))
 
 
+def _part_cell(steps: Steps, term: Term) -> Inline:
+    """A subscript cannot wrap, so long names stand beside the game and not under it."""
+    if sum(len(str(player)) for player in steps.game.players) <= 20:
+        return _part(steps, term)
+    return formula(operand(term.amount), " · ", sub("u", "T")), ", ", equal(T, _set(steps, term))
+
+
 def _solved(steps: Steps, term: Term) -> Sequence[Inline]:
     players, size = steps.game.players, len(term.source)
     outside = [label(player) for player in players if player not in term.source]
     return [
-        _part(steps, term),
+        _part_cell(steps, term),
         "the others" if len(outside) > 5 else joined(", ", outside) if outside else "none",
         joined(", ", (label(player) for player in players if player in term.source)),
         formula(size, " · x = ", term.amount),

@@ -49,14 +49,15 @@ def plot_triangle(game: Game, *, cost: bool = False, at: At = None, ax: Axes | N
     outline = [project(corner) for corner in corners]
     vectors: dict[Point, list[str]] = {}
     for order in permutations(range(3)):
-        vector = marginal_vector(game, [game.players[i] for i in order])
-        vectors.setdefault(tuple(vector.values()), []).append("".join(str(i + 1) for i in order))
+        added = marginal_vector(game, [game.players[i] for i in order])
+        vectors.setdefault(tuple(added.values()), []).append("".join(str(i + 1) for i in order))
     texts = [f"{', '.join(orders)}: {_point(vector)}" for vector, orders in vectors.items()]
     ax = canvas.axes(ax, 6.6 + 0.075 * max(28, canvas.longest(texts)), 4.8)
 
     ax.fill(*zip(*outline, strict=True), facecolor="#F7F7F7", edgecolor=GREY, zorder=0)
     _name_corners(ax, game, outline, sign(surplus))
-    entries = [_draw_core(ax, [project(corner) for corner in core_corners(drawn, cost)])]
+    core = [project(corner) for corner in core_corners(drawn, cost)]
+    entries = [_draw_core(ax, core)]
     letters: dict[tuple[float, float], str] = {}
     for letter, vector in zip("abcdef", vectors, strict=False):
         letters[project(vector)] = letters.get(project(vector), "") + letter
@@ -66,7 +67,14 @@ def plot_triangle(game: Game, *, cost: bool = False, at: At = None, ax: Axes | N
         angle = atan2(y, x) + (
             0.9 if x * y <= 0 else -0.9
         )  # outwards and to one side, clear of a corner's name
-        ax.annotate(letter, (x, y), _polar(13, angle), **_OFFSET, ha="center", style="italic")
+        ax.annotate(
+            letter,
+            (x, y),
+            _polar(17 if len(core) == 1 else 12, angle),
+            **_OFFSET,
+            ha="center",
+            style="italic",
+        )
     [star] = ax.plot(0, 0, "*", markersize=17, color=ORANGE, markeredgecolor=INK, zorder=5)
     [dot] = ax.plot([], [], "o", color=INK, markersize=6)
     [blank] = ax.plot([], [], " ")
@@ -94,7 +102,7 @@ def core_corners(game: Game, cost: bool = False) -> list[Point]:
         (game.contribution(d, EMPTY), game.contribution(d, everyone - {d}))[:: -1 if cost else 1]
         for d in game.players
     ]
-    corners = {}
+    corners: dict[Point, None] = {}
     for i, j in combinations(range(3), 2):
         for x, y in product(bounds[i], bounds[j]):
             point = tuple({i: x, j: y}.get(k, total([gain, -x, -y])) for k in range(3))
@@ -139,7 +147,8 @@ def _name_corners(
         for number, player in enumerate(game.players, 1)
     ]
     if not surplus:
-        ax.set_xlabel(f"No surplus to share: the triangle is one point.\n{';  '.join(names)}")
+        key = ";  ".join(names) * (game.players != (1, 2, 3))
+        ax.set_xlabel(canvas.lines("No surplus to share: the triangle is one point.", key))
         return
     for number, (text, corner) in enumerate(zip(names, outline, strict=True)):
         is_above = (number == 0) == (surplus > 0)
