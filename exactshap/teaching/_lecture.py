@@ -44,12 +44,20 @@ DOTS = formula("…")
 def lecture(steps: Steps, figures: bool) -> Document:
     """The game's worths are in the tables, so the working stands alone."""
     title, route = _ROUTES[steps.route]
+    if not _first_column(steps):
+        route = _constant
     blocks = [_players(steps), *route(steps), *_result(steps)]
     if figures:
         from exactshap.teaching._figures.page import figures_for
 
         blocks += figures_for(steps)
     return Document(f"The Shapley value, {title}", blocks)
+
+
+def _constant(steps: Steps) -> Iterator[Block]:
+    yield Paragraph(
+        "Every coalition is worth the same. So every player is null, and there is no dividend."
+    )
 
 
 def _by_subsets(steps: Steps) -> Iterator[Block]:
@@ -214,9 +222,9 @@ def _by_axioms(steps: Steps) -> Iterator[Block]:
     )
     constant = [] if steps.values.base_value == 0 else [operand(steps.values.base_value)]
     parts = [*constant, *(_part(steps, t) for t in _first_column(steps)), *[DOTS][: steps.omitted]]
-    yield Equation(formula("v = ", joined(" + ", parts or ["0"])))
+    yield Equation(formula("v = ", joined(" + ", parts)))
     yield Heading("Solve each part")
-    if constant or not parts:
+    if constant:
         yield Paragraph("In a constant game every player is null, so it pays nothing to anybody.")
     yield Paragraph(("In the game ", formula(DIVIDEND, " · ", unanimity), ":"))
     x = formula("x")

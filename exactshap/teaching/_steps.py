@@ -18,7 +18,6 @@ from exactshap._errors import InputError, TooLargeError
 from exactshap._numbers.arithmetic import combine, difference
 from exactshap._numbers.kinds import Number
 from exactshap.rules._methods import subsets
-from exactshap.rules._methods.orderings import marginal_vector
 from exactshap.rules._shapley import shapley
 from exactshap.teaching._document import Document
 
@@ -124,7 +123,7 @@ def steps(
         raise InputError(f"max_rows must be a whole number from 1 up, not {max_rows!r}")
     count, terms_of = _ROUTES[route](game, limit)
     rows = min(count, max_rows)
-    cost = rows * (len(shown) * _STEPS_PER_ROW + len(game.players) ** 2)
+    cost = rows * (len(shown) * (_STEPS_PER_ROW + len(game.players)))
     require_within(limit, cost, f"writing out {rows:,} rows", "Ask for fewer rows.")
     values = shapley(game, limit=limit)
     terms = {d: tuple(islice(terms_of(d), rows)) for d in shown}
@@ -163,7 +162,7 @@ def _by_subsets(game: Game, limit: float) -> _Rows:
 def _by_orderings(game: Game, limit: float) -> _Rows:
     count = factorial(len(game.players))
     return count, lambda d: (
-        Term(order, Fraction(1, count), marginal_vector(game, order)[d])
+        Term(order, Fraction(1, count), game.contribution(d, order[: order.index(d)]))
         for order in permutations(game.players)
     )
 

@@ -41,7 +41,7 @@ def test_a_long_table_is_cut_and_says_so():
 
 
 def test_a_game_with_a_symbolic_number_of_players_is_described():
-    assert "typed" in games.typed(["n"], lambda k: k[0])._repr_html_()
+    assert "typed" in games.typed(["n"], lambda k: k)._repr_html_()
 
 
 def test_an_allocation_shows_payoffs_and_the_base_value():

@@ -79,6 +79,10 @@ def test_the_axioms_split_the_game_and_solve_each_part():
     assert list(map(str, tables(working)[1].rows[1][1:])) == ["2", "1, 3", "2 · x = 1", "1/2"]
 
 
+def test_a_constant_game_has_nothing_to_split():
+    assert "every player is null" in str(steps(Game(2, lambda S: 5), route="dividends"))
+
+
 def test_the_worth_of_nobody_is_a_constant_part_that_pays_nothing():
     text = str(steps(GAME, route="axioms"))
     assert "v = 2 + 1 · u_{1} + (-3) · u_{3}" in text

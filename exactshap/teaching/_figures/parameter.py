@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from math import nan
+from math import isnan, nan
 
 from exactshap._base.allocation import Allocation
 from exactshap._base.game import Game
@@ -61,6 +61,8 @@ def plot_parameter(
             linewidth=2,
         )
         entries.append((line, text))
+    if all(isnan(height) for line, _ in entries for height in line.get_ydata()):
+        raise InputError(f"no payoff has a real value from {exact(low)} to {exact(high)}")
     ticks = points[:: _SAMPLES // (int(high - low) if high - low in (3, 5, 6, 10) else 4)]
     ax.set_xticks([place(tick) for tick in ticks], [exact(tick) for tick in ticks])
     ax.set(xlabel=exact(variable), ylabel="φ" if allocation.rule == "shapley" else "payoff")
