@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable
 from decimal import Decimal
+from fractions import Fraction
 
 from exactshap._errors import InputError
 from exactshap._numbers.coerce import to_number
@@ -12,6 +13,7 @@ from exactshap._numbers.kinds import Number
 from exactshap._numbers.names import FUNCTIONS, GREEK
 
 _NUMERAL = re.compile(r"[+-]?[.,]?[0-9][0-9.,]*([eE][+-]?[0-9]{1,9})?")
+_INTEGER = re.compile(r"-?[0-9]{1,600}")
 _FRACTION = re.compile(r"[+-]?[0-9]+ ?/ ?[0-9]+")
 _SPACED = re.compile(r"[+-]?[0-9]{1,3}([\s'’][0-9]{3})+([.,][0-9]+)?")
 _WITH_MARK = {
@@ -48,6 +50,8 @@ class CellReader:
         self._usual = "," if delimiter == ";" else "."
 
     def __call__(self, cell: str) -> Number:
+        if _INTEGER.fullmatch(cell):
+            return Fraction(int(cell))
         bare = _bare(cell)
         if _NO_VALUE.fullmatch(bare):
             raise InputError(f"{cell!r} is not a number" if cell else "the number is missing")

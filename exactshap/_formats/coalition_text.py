@@ -19,9 +19,9 @@ _MAX_LENGTH = 5_000
 MAX_LISTED_PLAYERS = 40
 
 
-def is_in_set_notation(text: str) -> bool:
+def is_plainly_a_coalition(text: str) -> bool:
     """Whether this is plainly a coalition, and so not the name of a column."""
-    return text.startswith(("{", "∅", "\\{"))
+    return text.startswith(("{", "∅", "\\{")) or (text != "" and text.casefold() in _EMPTY)
 
 
 def pieces_of(text: str) -> list[str]:
@@ -67,6 +67,8 @@ class Roster:
         for words in [key], key.split():
             if all(word in self._by_key for word in words):
                 return [[self._by_key[word] for word in words]]
+        if self._lengths == {1} and all(letter in self._by_key for letter in key):
+            return [[self._by_key[letter] for letter in key]]
         ways: list[list[list[str]]] = [[[]]]  # ways[end] are the readings of key[:end]
         for end in range(1, len(key) + 1):
             found = [
@@ -110,7 +112,7 @@ def roster_of(written: Collection[Sequence[str]]) -> Roster:
                 )
     # A name that is part of no larger coalition is no player, but a slip or a word such as N.
     in_use = {name for pieces in written for name in _companions(pieces, roster)}
-    players = in_use or set(roster.names)
+    players = in_use or set(roster.names) - ({"N"} if len(roster.names) > 2 else set())
     return Roster(name for name in alone if name in players)
 
 

@@ -12,7 +12,6 @@ from exactshap._errors import InputError
 from exactshap._formats.cells import CellReader
 from exactshap._formats.coalition_text import labels_of, pieces_of
 from exactshap._formats.listing import Line, Listing
-from exactshap._numbers.kinds import Number, symbols_in
 
 _HEAD = r"(?P<name>[A-Za-zν])\s*\((?P<coalition>[^()=]*)\)\s*(?:&|:)?="
 _STATEMENT = re.compile(rf"^[\s$*•\"-]*{_HEAD}", re.MULTILINE)
@@ -44,7 +43,8 @@ def read_sheet(text: str, listing: Listing) -> Game:
         elif line and (lines or "=" in line):  # anything else above the game is its title
             raise InputError(f"line {number}: expected v(coalition) = worth, not {line!r}")
     read = CellReader((line.worth for line in lines), ",")
-    return listing.from_lines(lines, lambda worth: _without_references(read(worth)))
+    name = "".join(names)
+    return listing.from_lines(lines, lambda worth: read(_without_references(worth, name)))
 
 
 def _statements(number: int, line: str, heads: list[re.Match[str]]) -> Iterator[Line]:
@@ -69,8 +69,11 @@ def _declared(text: str) -> Players:
     return read_players(labels_of(pieces[0].split() if len(pieces) == 1 else pieces))
 
 
-def _without_references(worth: Number) -> Number:
-    for symbol in symbols_in(worth):
-        if "(" in str(symbol) or str(symbol) in ("v", "V"):
-            raise InputError("a worth cannot refer to v itself: write the number or expression out")
+def _without_references(worth: str, name: str) -> str:
+    """c(1) on the right of c(12) = … would otherwise be read as the symbol c, times 1."""
+    if re.search(rf"(?<![^\W\d])(?<![_\\]){name}\s*(\(|\\?\{{)", worth, re.IGNORECASE):
+        raise InputError(
+            f"a worth cannot refer to {name} itself: write the number or expression out, "
+            f"or {name}*(…) for a product"
+        )
     return worth

@@ -8,13 +8,15 @@ from fractions import Fraction
 
 from exactshap._base.game import Game
 from exactshap._base.players import read_players
+from exactshap._base.work import tracked
 from exactshap._errors import InputError
 from exactshap._formats.cells import CellReader, is_numeral
-from exactshap._formats.coalition_text import is_in_set_notation, labels_of
-from exactshap._formats.listing import Line, Listing
+from exactshap._formats.coalition_text import is_plainly_a_coalition, labels_of
+from exactshap._formats.listing import Entry, Line, Listing
 from exactshap._formats.reading import located
 from exactshap._formats.rows import Grid, Row
-from exactshap._formats.vector_text import is_balanced
+from exactshap._formats.vector_text import is_balanced, require_quota_in_votes
+from exactshap._numbers.kinds import Number
 from exactshap.games import voting
 
 # A header may have any names. These only help to find it below a title, or among other columns.
@@ -33,7 +35,7 @@ def read_worths(grid: Grid, listing: Listing) -> Game:
     return listing.from_lines(lines, CellReader((line.worth for line in lines), grid.delimiter))
 
 
-def read_vote(grid: Grid, quota: object) -> Game:
+def read_vote(grid: Grid, quota: Number) -> Game:
     """A column of voters and a column of weights."""
     lines = _two_columns(*_split_header(grid), "name,weight")
     read = CellReader((line.worth for line in lines), grid.delimiter)
@@ -49,6 +51,7 @@ def read_vote(grid: Grid, quota: object) -> Game:
                 weights[name] = weight
             elif weight != sum(weights.values()):
                 raise InputError(f"the weights above add up to {sum(weights.values())}, not {cell}")
+    require_quota_in_votes(quota, list(weights.values()))
     return voting(quota, dict(zip(labels_of(list(weights)), weights.values(), strict=True)))
 
 
@@ -62,6 +65,14 @@ def _split_header(grid: Grid) -> tuple[Row | None, list[Row]]:
     if start + 1 >= len(rows):
         raise InputError("there are no rows below the header")
     header = rows[start]
+    if (
+        header.cells[0] in ("", "0")
+        and re.fullmatch(r"[^\W\dvV]", header.cells[-1])
+        and len(header.cells) == 2
+    ):
+        raise InputError(
+            f"line {header.line} may be a header or the worth of ∅: start with coalition,value"
+        )
     return header, [row for row in rows[start + 1 :] if row.cells != header.cells]
 
 
@@ -77,11 +88,13 @@ def _is_named(row: Row) -> bool:
 def _is_data(row: Row) -> bool:
     key, value = row.cells[0], row.cells[-1]
     is_expression = bool(re.search(r"[0-9+*/^-]", value))
-    return is_numeral(value) or is_in_set_notation(key) or (not key and is_expression)
+    return is_numeral(value) or is_plainly_a_coalition(key) or (not key and is_expression)
 
 
 def _rejoined(row: Row, delimiter: str) -> Row:
     """People type {A,B} and max(a,b) without the quotes that CSV asks for."""
+    if not re.search(r"[([{]", "".join(row.cells)):
+        return row
     cells: list[str] = []
     is_open = False
     for cell in row.cells:
@@ -117,6 +130,8 @@ def _padded(row: Row, width: int) -> Row:
             f"line {row.line} has more than {width} cells ({' | '.join(row.cells)}): "
             "put quotes around a coalition or a number that has a comma in it"
         )
+    if len(row.cells) == width:
+        return row
     return Row(row.line, row.cells[:width] + [""] * (width - len(row.cells)))
 
 
@@ -133,20 +148,23 @@ def _from_player_columns(header: Row, body: list[Row], delimiter: str, listing: 
         players = read_players(labels_of(header.cells[first:last]))
     rows = [_padded(row, last + 1) for row in body]
     read = CellReader((row.cells[last] for row in rows), delimiter)
-    listed = []
-    for line, cells in rows:
-        with located(f"line {line}"):
-            flags = zip(players, cells[first:last], strict=True)
+
+    def entry(row: Row) -> Entry:
+        with located(f"line {row.line}"):
+            flags = zip(players, row.cells[first:last], strict=True)
             members = [player for player, cell in flags if _is_present(player, cell)]
-            listed.append((line, members, read(cells[last])))
-    game = listing.from_rows(players, listed)
+            return row.line, members, read(row.cells[last])
+
+    game = listing.from_rows(players, map(entry, tracked(rows, len(rows), "Reading")))
     return game if listing.players is None else game.reorder(listing.players)
 
 
 def _is_present(player: object, cell: str) -> bool:
-    if not _PRESENT.fullmatch(cell) and not _ABSENT.fullmatch(cell):
-        raise InputError(
-            f"the column {player} has {cell!r}, not 0 or 1. A table has the two columns "
-            "coalition,value, or a 0/1 column for each player and then the value"
-        )
-    return bool(_PRESENT.fullmatch(cell))
+    if cell == "0" or (cell != "1" and _ABSENT.fullmatch(cell)):
+        return False
+    if cell == "1" or _PRESENT.fullmatch(cell):
+        return True
+    raise InputError(
+        f"the column {player} has {cell!r}, not 0 or 1. A table has the two columns "
+        "coalition,value, or a 0/1 column for each player and then the value"
+    )

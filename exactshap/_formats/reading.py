@@ -30,6 +30,8 @@ def read_text(path: PathLike) -> str:
         ) from None
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}") from None
+    except ValueError as error:  # a name that no file can have
+        raise InputError(f"cannot read {path!r}: {error}") from None
 
 
 def parse_json(text: str) -> Any:

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import re
+from contextlib import suppress
 from decimal import Decimal
 from fractions import Fraction
 from typing import Any
 
 from exactshap._errors import ExactShapError, InputError
+from exactshap._numbers.arithmetic import tidy
 from exactshap._numbers.coerce import to_number
 from exactshap._numbers.kinds import Expr, Number, symbols_in, to_sympy
 from exactshap._numbers.printing import as_text
@@ -21,34 +23,47 @@ class SymbolWriter:
         self._stand_ins: dict[Expr, Expr] = {}
 
     def __call__(self, number: Number) -> str:
-        if isinstance(number, Fraction):
+        if isinstance(number, Fraction | int):
             return as_text(number)
         from exactshap._numbers.grammar import read_number
+        from exactshap._numbers.notation import Text, Verbatim
 
-        stand_ins = {symbol: self._stand_in(symbol) for symbol in symbols_in(number)}
-        text = as_text(to_sympy(number).xreplace(stand_ins))
-        try:
-            kept = (
-                read_number(text, symbols={key.name: s for s, key in stand_ins.items()}) == number
-            )
-        except ExactShapError:
-            kept = False
-        if not kept:
-            raise InputError(f"{number} cannot be saved, since it would not read back the same")
-        return text
+        stand_ins = {unknown: self._stand_in(unknown) for unknown in _unknowns_in(number)}
+        keyed = to_sympy(number).xreplace(stand_ins)
+        meanings = {key.name: unknown for unknown, key in stand_ins.items()}
+        for notation in Text(), Verbatim():  # the first is easier on the eye
+            text = notation.write(keyed)
+            with suppress(ExactShapError):
+                if read_number(text, symbols=meanings, verbatim=True) == tidy(number):
+                    return text
+        raise InputError(f"{number} cannot be saved, since it would not read back the same")
 
-    def _stand_in(self, symbol: Expr) -> Expr:
+    def _stand_in(self, unknown: Expr) -> Expr:
         import sympy
 
-        if symbol not in self._stand_ins:
-            if type(symbol) is not sympy.Symbol:
-                raise InputError(f"{symbol} cannot be saved: it is not an ordinary Symbol")
-            is_plain = re.fullmatch("[a-df-z]", symbol.name) and symbol.name not in self.declared
-            key = symbol.name if is_plain else f"s{len(self.declared) + 1}"
-            facts = {} if symbol == sympy.Symbol(symbol.name) else _fewest_facts(symbol)
-            self.declared[key] = {"name": symbol.name, "assumptions": facts}
-            self._stand_ins[symbol] = sympy.Symbol(key, **facts)
-        return self._stand_ins[symbol]
+        if unknown in self._stand_ins:
+            return self._stand_ins[unknown]
+        entry: dict[str, Any] = {"name": unknown.name}
+        if type(unknown) is sympy.Symbol:
+            is_bare = unknown == sympy.Symbol(unknown.name)
+            entry["assumptions"] = {} if is_bare else _fewest_facts(unknown)
+        elif unknown.is_Function:
+            entry["assumptions"] = dict(unknown.func._kwargs)
+            entry["arguments"] = [self(argument) for argument in unknown.args]
+        else:
+            raise InputError(f"{unknown} cannot be saved: it is not an ordinary Symbol")
+        is_plain = re.fullmatch("[a-df-z]", unknown.name) and unknown.name not in self.declared
+        key = unknown.name if is_plain else f"s{len(self.declared) + 1}"
+        self.declared[key] = entry
+        self._stand_ins[unknown] = sympy.Symbol(key, **entry["assumptions"])
+        return self._stand_ins[unknown]
+
+
+def _unknowns_in(expression: Expr) -> list[Expr]:
+    """The free symbols, and the values f(…) of functions that are only named."""
+    from sympy.core.function import AppliedUndef
+
+    return [*symbols_in(expression), *sorted(expression.atoms(AppliedUndef), key=str)]
 
 
 def _fewest_facts(symbol: Expr) -> dict[str, bool]:
@@ -67,7 +82,9 @@ class SymbolReader:
     """Reads numbers in which the declared keys stand for their symbols."""
 
     def __init__(self, declared: dict[str, dict[str, Any]]) -> None:
-        self._symbols = {key: _symbol(key, entry) for key, entry in declared.items()}
+        self._symbols: dict[str, Expr] = {}
+        for key, entry in declared.items():  # a function's arguments use the keys before it
+            self._symbols[key] = self._unknown(key, entry)
 
     def __call__(self, value: object) -> Number:
         if isinstance(value, str) and re.fullmatch(r"-?[0-9]+(/0*[1-9][0-9]*)?", value):
@@ -82,16 +99,21 @@ class SymbolReader:
             for key in re.findall(r"[^\W\d]\w*", value)
             if key in self._symbols
         }
-        return read_number(value, symbols=used)
+        return read_number(value, symbols=used, verbatim=True)
 
+    def _unknown(self, key: str, entry: dict[str, Any]) -> Expr:
+        import sympy
 
-def _symbol(key: str, entry: dict[str, Any]) -> Expr:
-    import sympy
-
-    facts = entry.get("assumptions", {})
-    if not all(isinstance(truth, bool) for truth in facts.values()):
-        raise InputError(f"each assumption on the symbol {key} must be true or false")
-    try:
-        return sympy.Symbol(entry.get("name", key), **facts)
-    except ValueError:
-        raise InputError(f"the assumptions on the symbol {key} contradict one another") from None
+        name, facts = entry.get("name", key), entry.get("assumptions", {})
+        if not all(isinstance(truth, bool) for truth in facts.values()):
+            raise InputError(f"each assumption on the symbol {key} must be true or false")
+        try:
+            symbol = sympy.Symbol(name, **facts)
+        except ValueError:
+            raise InputError(
+                f"the assumptions on the symbol {key} contradict one another"
+            ) from None
+        if "arguments" not in entry:
+            return symbol
+        arguments = [to_sympy(self(argument)) for argument in entry["arguments"]]
+        return sympy.Function(name, **facts)(*arguments)

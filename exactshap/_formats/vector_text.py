@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from fractions import Fraction
 
 from exactshap._errors import InputError
 from exactshap._formats.cells import CellReader, is_numeral
@@ -11,6 +12,7 @@ from exactshap._numbers.kinds import Number
 
 _BRACKETS = re.compile(r"(?:\w+\s*(?:=|<-)\s*)?(?:c?\((.*)\)|\[(.*)\]);?", re.DOTALL)
 _VOTE = re.compile(r"\[([^;:\[\]]+)[;:]([^;:\[\]]+)\]")
+_WITH_COMMA_INSIDE = re.compile(r"[0-9]+,[0-9]+|[0-9]{1,3}(,[0-9]{3})+")
 _DEPTH = {"(": 1, "[": 1, "{": 1, ")": -1, "]": -1, "}": -1}
 _ANY_BRACKET = re.compile(r"[][(){}]")
 
@@ -27,7 +29,27 @@ def split_vote(text: str) -> tuple[Number, list[Number]] | None:
         return None
     with located("the quota"):
         quota = CellReader([], ",")(vote[1].strip())
-    return quota, read_list(vote[2])
+    groups = re.split(r",\s+", vote[2].strip())
+    joined = [group for group in groups if "," in group]
+    if len(groups) > 1 and joined and all(map(_WITH_COMMA_INSIDE.fullmatch, joined)):
+        raise InputError(
+            f"{joined[0]} may be one weight or several: use no commas inside numbers, "
+            "and a space after every comma between them"
+        )
+    weights = read_list(vote[2])
+    require_quota_in_votes(quota, weights)
+    return quota, weights
+
+
+def require_quota_in_votes(quota: Number, weights: list[Number]) -> None:
+    """Beside weights of 1 and more, a quota of 2/3 or 50% is most likely a share of their sum."""
+    if not all(isinstance(each, Fraction) for each in [quota, *weights]):
+        return
+    if 0 < quota < 1 <= min(filter(None, weights), default=0):
+        raise InputError(
+            f"the quota is a weight and not a share, so with {quota} any voter would win alone. "
+            f"Give the least weight that wins ({quota} of the total is {quota * sum(weights)})"
+        )
 
 
 def inside_brackets(text: str) -> str | None:

@@ -149,6 +149,19 @@ class Text:
         return str(expression)
 
 
+class Verbatim(Text):
+    """Writes an expression as SymPy holds it, with nothing collected or multiplied out."""
+
+    def write(self, expression: Expr) -> str:
+        if not isinstance(expression, sympy.Expr) or expression.is_Atom:
+            return super().write(expression)
+        if expression.is_Add:
+            return " + ".join(map(self.write, expression.args))
+        if expression.is_Mul:
+            return self.multiplied([self.factor(each) for each in expression.args])
+        return self.power(*expression.args) if expression.is_Pow else self.factor(expression)
+
+
 _LATEX_WORDS = {
     "<=": r"\le", ">=": r"\ge", "!=": r"\ne", "and": r"\land", "or": r"\lor", "not": r"\lnot",
     "pi": r"\pi", "true": r"\text{true}", "false": r"\text{false}",

@@ -191,6 +191,13 @@ def test_votes(load):
         ("v(1) = 1\nv(2) 2", {}, "line 2"),
         ("v(1) = 1\nu(2) = 2", {}, "different games"),
         ("v(1) = 1\nv(2) = 1\nv(12) = v(1) + v(2)", {}, "line 3"),
+        ("c(1) = 1\nc(2) = 1\nc(12) = 2c(1) + 3", {}, "line 3.*refer to c"),
+        ("v(1) = 0.333...", {}, "line 1.*write a fraction"),
+        (",k\nA,a\nB,b\nAB,c", {}, "line 1 may be a header or the worth of ∅"),
+        ("[50%; 50, 49, 1]", {}, "not a share.*total is 50"),
+        ("name,weight\nA,1\nB,2", {"quota": "2/3"}, "not a share.*total is 2"),
+        ("[1500; 1,000, 500, 500]", {}, "1,000 may be one weight or several"),
+        ("[3; 1,5, 1,5, 2]", {}, "1,5 may be one weight or several"),
         ("v(1) = " + "(" * 200 + "1" + ")" * 200, {}, "line 1"),
         ('{"format": "exactshap-game", "version": 2}', {}, "version 2"),
         ('{"format": "exactshap-game", "version": 1}', {}, "'players' is missing"),
@@ -206,7 +213,12 @@ def test_bad_files_name_the_cause(load, text, options, message):
 
 def test_files_that_cannot_be_read(tmp_path):
     (tmp_path / "old.csv").write_bytes(table().encode("utf-16"))
-    for name, message in ("old.csv", "UTF-8"), ("absent.csv", "cannot read"), (".", "cannot read"):
+    for name, message in (
+        ("old.csv", "UTF-8"),
+        ("absent.csv", "cannot read"),
+        ("\0", "cannot read"),
+        (".", "cannot read"),
+    ):
         with pytest.raises(ExactShapError, match=message):
             load_game(tmp_path / name)
 
@@ -234,6 +246,33 @@ def test_json_is_lossless_and_follows_its_schema(tmp_path, name):
         assert loaded.to_vector(order="size") == SAVED[name].to_vector(order="size")
 
 
+f, g = sympy.Function("f"), sympy.Function("g", positive=True)
+
+
+@pytest.mark.parametrize(
+    "worth",
+    [
+        sympy.Max(1, a * (a - b)),
+        sympy.exp(-((a - 1) ** 2) / 2),
+        sympy.sqrt(2) * 2 ** (a + 1),
+        sympy.sin((a + 1) / b) / (a * (b + 1) + 1),
+        sympy.Piecewise(((a + 1) ** 2, a > b), (0, True)),
+        f(2) + a * f(a + 1, g(b)) + sympy.Symbol("f"),
+    ],
+    ids=str,
+)
+def test_json_keeps_the_very_form_of_an_expression(tmp_path, worth):
+    game = Game.from_vector([0, worth], order="size")
+    save_game(game, tmp_path / "game.json")
+    jsonschema.validate(json.loads((tmp_path / "game.json").read_text("utf-8")), SCHEMA)
+    assert load_game(tmp_path / "game.json") == game
+
+
+def test_words_for_nobody_and_everyone_need_no_other_lines(load):
+    assert load("v(1) = 1\nv(2) = 2\nv(N) = 7").to_vector(order="size") == [0, 1, 2, 7]
+    assert load("empty,b\nA,a").to_vector(order="size") == [b, a]
+
+
 def test_a_large_family_is_saved_by_its_parameters(tmp_path):
     save_game(games.airport(range(500)), tmp_path / "game.json")
     assert load_game(tmp_path / "game.json") == games.airport(range(500))
@@ -257,7 +296,7 @@ def test_listed_formats(tmp_path, suffix):
 def test_what_cannot_be_saved(tmp_path):
     for game, name, message in [
         (Game([None], len), "g.json", "label"),
-        (Game(1, lambda S: sympy.Function("f")(a)), "g.json", "read back"),
+        (Game(1, lambda S: sympy.zeta(a)), "g.json", "read back"),
         (Game(60, len), "g.json", "steps"),
         (Game(1, len), "g.xlsx", "format"),
         (Game(1, len), "absent/g.json", "cannot write"),

@@ -12,6 +12,7 @@ from contextlib import contextmanager
 from exactshap._errors import InputTypeError
 from exactshap._numbers.arithmetic import tidy
 from exactshap._numbers.grammar.evaluate import Evaluator
+from exactshap._numbers.grammar.numerals import CUT_SHORT
 from exactshap._numbers.grammar.parts import Part
 from exactshap._numbers.grammar.scope import LimitError, ReadError, Scope
 from exactshap._numbers.grammar.syntax import parse
@@ -22,7 +23,11 @@ __all__ = ["LimitError", "ReadError", "read_condition", "read_number"]
 
 
 def read_number(
-    text: str, *, decimal_comma: bool = False, symbols: Mapping[str, Expr] | None = None
+    text: str,
+    *,
+    decimal_comma: bool = False,
+    symbols: Mapping[str, Expr] | None = None,
+    verbatim: bool = False,
 ) -> Number:
     """The exact number that a text stands for, in tidy form.
 
@@ -35,8 +40,11 @@ def read_number(
     a/3 + b/6
     """
     commas = "decimal" if decimal_comma else "separate"
-    scope = Scope(symbols=symbols or {}, commas=commas, worth=generic_worth)  # type: ignore[arg-type]
+    scope = Scope(symbols=symbols or {}, commas=commas, worth=generic_worth, verbatim=verbatim)  # type: ignore[arg-type]
     with placing_errors(text):
+        if cut_short := CUT_SHORT.search(text):
+            cause = "a decimal that ends in dots is no exact number: write a fraction"
+            raise ReadError(cause, cut_short.start())
         return tidy(read(text, scope).number())
 
 
@@ -60,7 +68,7 @@ def read(text: str, scope: Scope) -> Part:
             f"the text has {len(text):,} characters, and the limit is {scope.max_length:,}"
         )
     tree = parse(scan(text, scope), "text", len(text))
-    return Evaluator().evaluate(tree, {})
+    return Evaluator(scope.verbatim).evaluate(tree, {})
 
 
 def generic_worth(members: tuple[str, ...]) -> Expr:

@@ -9,7 +9,6 @@ from typing import Any
 
 from lark import Token, Tree
 
-from exactshap._numbers.arithmetic import tidy
 from exactshap._numbers.grammar import ambiguity
 from exactshap._numbers.grammar.operations import Arithmetic
 from exactshap._numbers.grammar.parts import Part
@@ -27,8 +26,8 @@ MAX_SERIES_STEPS = 100_000
 class Evaluator:
     """Has a method for each rule that yields a value. It takes the parts that the rule matched."""
 
-    def __init__(self) -> None:
-        self.arithmetic = Arithmetic()
+    def __init__(self, verbatim: bool) -> None:
+        self.arithmetic = Arithmetic(verbatim)
         self.steps = 0
 
     def evaluate(self, root: Node, indices: Mapping[Expr, Number]) -> Part:
@@ -190,7 +189,7 @@ class Evaluator:
             condition = condition_of(when[0]) if when else sympy.true
             needs += [earlier | need for part in when for need in part.needs]
             needs += [earlier | ~condition | need for need in value.needs]
-            pieces.append((to_sympy(tidy(value.number())), condition))
+            pieces.append((to_sympy(self.arithmetic.argument(value.number())), condition))
             earlier |= condition
         if earlier is sympy.false:
             raise ReadError("none of the cases ever applies")

@@ -13,6 +13,10 @@ from exactshap._numbers.grammar.scope import MAX_NUMBER_DIGITS, LimitError, Read
 
 VULGAR = "[¼-¾⅐-⅞]|[⁰¹²³⁴-⁹]+/[₀-₉]+"
 
+_DOTS = r" *(?:\.{2,}|…|\\l?dots|\\cdots)"
+CUT_SHORT = re.compile(rf"[.,]\}}?[0-9]+{_DOTS}")
+"""A decimal that goes on, in a way that is not stated."""
+
 _REPEATING = (
     r"\\(?:overline|bar) *(?:\{[0-9]+\}|[0-9])|(?:[0-9][\u0304\u0305])+"
     r"|[0-9]\u0307(?:[0-9]*\u0307)?|\\dot *\{?[0-9]\}?(?:[0-9]*\\dot *\{?[0-9]\}?)?"
@@ -25,7 +29,7 @@ def _pattern(mark: str) -> re.Pattern[str]:
         rf"(?P<whole>[0-9]*)(?: ?(?P<vulgar>{VULGAR})|"
         rf"(?:(?P<mark>{mark})(?=[0-9]|{_REPEATING})"
         rf"(?P<places>(?:[0-9](?![\u0304\u0305\u0307]))*)(?P<repeating>{_REPEATING})?"
-        r"(?P<dots> *(?:\.{2,}|…|\\l?dots|\\cdots))?|\.(?![.0-9A-Za-z(\\]))?"
+        rf"(?P<dots>{_DOTS})?|\.(?![.0-9A-Za-z(\\]))?"
         r"(?:[eE](?P<exponent>[+-]?[0-9]+))?)"
         r"(?P<percent>(?: |\\[, ])*(?:\\?%|per ?cent\b))?"
     )

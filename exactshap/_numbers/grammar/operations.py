@@ -15,7 +15,7 @@ from typing import Any
 from exactshap._numbers import decide
 from exactshap._numbers.arithmetic import tidy, total
 from exactshap._numbers.grammar.scope import MAX_EXPONENT, MAX_NUMBER_DIGITS, LimitError, ReadError
-from exactshap._numbers.kinds import Expr, Number, is_sympy, to_sympy
+from exactshap._numbers.kinds import Expr, Number, is_sympy, symbols_in, to_sympy
 from exactshap._numbers.names import FUNCTIONS
 
 MAX_FACTORIAL = 10_000
@@ -34,9 +34,15 @@ _ARITIES = {"log": (1, 2), "heaviside": (1, 2)} | dict.fromkeys(
 class Arithmetic:
     """The operations of one text. `needs` gathers the conditions under which they are defined."""
 
-    def __init__(self) -> None:
+    def __init__(self, verbatim: bool) -> None:
         self.needs: list[Expr] = []
+        self._verbatim = verbatim
         self._bits_left = 30 * _MAX_BITS
+
+    def argument(self, number: Number) -> Number:
+        """A number in the form in which it goes inside a function or a power."""
+        tidied = tidy(number)
+        return number if self._verbatim and symbols_in(tidied) else tidied
 
     def checked(self, number: Any) -> Number:
         """A result, as a `Fraction` if it is one, once it is known to be of moderate size."""
@@ -80,7 +86,7 @@ class Arithmetic:
         return 1 / number
 
     def power(self, base: Number, exponent: Number) -> Number:
-        exponent = tidy(exponent)
+        exponent = self.argument(exponent)
         if not isinstance(exponent, Fraction):
             return self._general_power(base, exponent)
         if exponent < 0:
@@ -100,7 +106,7 @@ class Arithmetic:
     def _general_power(self, base: Number, exponent: Expr) -> Number:
         import sympy
 
-        base = to_sympy(tidy(base))
+        base = to_sympy(self.argument(base))
         _refuse_large(exponent, MAX_EXPONENT, "exponent")
         if base.is_number and exponent.is_number:
             self.require(base, ">", "this power is not a real number")
@@ -128,7 +134,7 @@ class Arithmetic:
         if name not in ("max", "min") and len(arguments) not in arities:
             wanted = " or ".join(map(str, arities)) + " argument" + "s" * (arities != (1,))
             raise ReadError(f"{name} takes {wanted}, not {len(arguments)}")
-        match name, [tidy(argument) for argument in arguments]:
+        match name, [self.argument(each) for each in arguments]:
             case "fraction", _:
                 return self.multiply([arguments[0], self.inverse(arguments[1])])
             case "sqrt", [x]:

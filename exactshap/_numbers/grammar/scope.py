@@ -69,4 +69,6 @@ class Scope:
     """v(S), from the names of the members of S. Without it, `v` is a name like any other."""
     label: Callable[[str, int], Label | None] | None = None
     """Finds the label, if any, at a place where an entry begins."""
+    verbatim: bool = False
+    """Whether to leave arguments and exponents as they are written, and not multiply them out."""
     max_length: int = MAX_LENGTH
