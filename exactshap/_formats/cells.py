@@ -29,7 +29,9 @@ _DATE = re.compile(
     rf"|[0-9]{{1,2}}[-/. ]+({_MONTHS})([-/. ]+[0-9]+)?|({_MONTHS})[-/. ]+[0-9]+",
     re.IGNORECASE,
 )
-_NO_VALUE = re.compile(r"|[-–—?]|n/?a|nan|null|none|[+-]?inf(inity)?|#.*", re.IGNORECASE)
+_NO_VALUE = re.compile(
+    r"|[-–—?]|n/?a|nan|null|none|[+-]?inf(inity)?|#+|#n/a|#\w\S*[!?]", re.IGNORECASE
+)
 _WITH_WORD = re.compile(r"([^\W\d]{2,})\.?\s+[0-9.,]+|[+-]?[0-9.,]+\s+([^\W\d]{2,})")
 _MATH = {*GREEK, *FUNCTIONS, "pi"}
 _TRUTH = {"true": "1", "false": "0"}
@@ -39,6 +41,11 @@ def is_numeral(cell: str) -> bool:
     """Whether a cell holds a number in digits, with no symbol or arithmetic."""
     bare = _bare(cell)
     return bool(_NUMERAL.fullmatch(bare) or _FRACTION.fullmatch(bare))
+
+
+def stands_for_no_value(cell: str) -> bool:
+    """Whether this is what programs write in place of a number, such as NaN or #DIV/0!."""
+    return bool(_NO_VALUE.fullmatch(cell))
 
 
 class CellReader:
@@ -53,7 +60,7 @@ class CellReader:
         if _INTEGER.fullmatch(cell):
             return Fraction(int(cell))
         bare = _bare(cell)
-        if _NO_VALUE.fullmatch(bare):
+        if stands_for_no_value(bare):
             raise InputError(f"{cell!r} is not a number" if cell else "the number is missing")
         if _DATE.fullmatch(bare):
             raise InputError(

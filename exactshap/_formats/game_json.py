@@ -49,7 +49,7 @@ def game_from_json(document: Any, floats: Floats) -> Game:
             raise InputError(f'this JSON is neither an "{FORMAT}" file nor a game saved by shapiq')
         if document["version"] != VERSION:
             raise InputError(
-                f"this file has format version {document['version']}, and this release of "
+                f"this file has format version {document['version']!r}, and this release of "
                 f"exactshap reads version {VERSION}"
             )
         players = read_players([_label(label) for label in _listed(document["players"])])

@@ -144,16 +144,20 @@ def _has_player_columns(header: Row, body: list[Row]) -> bool:
 def _from_player_columns(header: Row, body: list[Row], delimiter: str, listing: Listing) -> Game:
     first = 0 if header.cells[0] else 1  # a column with no name is a data frame's index
     last = max(column for column, name in enumerate(header.cells) if name)
+    rows = [_padded(row, last + 1) for row in body]
+    value = last
+    comes_first = header.cells[first].casefold() == "value" != header.cells[last].casefold()
+    if comes_first and all(row.cells[last] in ("0", "1") for row in rows):
+        value, first, last = first, first + 1, last + 1
     with located(f"line {header.line}"):
         players = read_players(labels_of(header.cells[first:last]))
-    rows = [_padded(row, last + 1) for row in body]
-    read = CellReader((row.cells[last] for row in rows), delimiter)
+    read = CellReader((row.cells[value] for row in rows), delimiter)
 
     def entry(row: Row) -> Entry:
         with located(f"line {row.line}"):
             flags = zip(players, row.cells[first:last], strict=True)
             members = [player for player, cell in flags if _is_present(player, cell)]
-            return row.line, members, read(row.cells[last])
+            return row.line, members, read(row.cells[value])
 
     game = listing.from_rows(players, map(entry, tracked(rows, len(rows), "Reading")))
     return game if listing.players is None else game.reorder(listing.players)

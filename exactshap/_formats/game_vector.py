@@ -9,7 +9,7 @@ from exactshap._base.game import Game
 from exactshap._base.players import Players, read_players, show_coalition
 from exactshap._base.vectors import Order, coalitions_in_order
 from exactshap._errors import InputError
-from exactshap._formats.cells import is_numeral
+from exactshap._formats.cells import is_numeral, stands_for_no_value
 from exactshap._formats.vector_text import inside_brackets, read_list, split_list
 from exactshap._numbers.kinds import Number
 from exactshap._numbers.names import GREEK
@@ -20,7 +20,7 @@ _TITLE = re.compile(r"\s*#|[\"\s]*[^\W\d]{3}[^][()=+*/^]*$|.*[^\W\d]{3} +[^\W\d]
 
 def vector_in(text: str, order: Order | None) -> str | None:
     """The text below any title, if it is a vector and not a table of coalitions."""
-    lines = [line for line in text.splitlines() if line.strip(' \t,;"')]
+    lines = [line for line in text.splitlines() if not _is_blank(line)]
     start = next((i for i, line in enumerate(lines) if not _is_title(line)), 0)
     if not order and all(map(_is_title, lines)):
         return None
@@ -36,7 +36,9 @@ def vector_in(text: str, order: Order | None) -> str | None:
     if len(lines) - start > 1 and start and not all(map(is_numeral, split_list(body)[0])):
         raise InputError(f"{lines[start - 1]!r} may be a title or a worth: put the vector in [ ]")
     if len(lines) - start > 1 and lines[start].strip().lower() in ("v", "x", "v(s)"):
-        return "\n".join(lines[start + 1 :])
+        start, body = start + 1, "\n".join(lines[start + 1 :])
+    if order and all(width == 1 for width in widths):
+        _refuse_gap(text, len(lines) - start)
     return body if lines else None
 
 
@@ -54,8 +56,21 @@ def read_vector(text: str, order: Order | None, players: Players | None) -> Game
     return game
 
 
+def _refuse_gap(text: str, count: int) -> None:
+    """A column of 2^D worths with one left blank would pass for 2^D − 1, all in the wrong place."""
+    filled = [number for number, line in enumerate(text.splitlines(), 1) if not _is_blank(line)]
+    if count > 1 and (count + 1).bit_count() == 1 and filled[-1] - filled[-count] == count:
+        [gap] = set(range(filled[-count], filled[-1])).difference(filled)
+        raise InputError(f"line {gap} is empty, and may be a missing worth: fill it or remove it")
+
+
+def _is_blank(line: str) -> bool:
+    return not line.strip(' \t,;"')
+
+
 def _is_title(line: str) -> bool:
-    return bool(_TITLE.match(line)) and line.strip() not in GREEK
+    cell = line.strip(' \t"')
+    return bool(_TITLE.match(line)) and cell not in GREEK and not stands_for_no_value(cell)
 
 
 def _width(line: str) -> int:

@@ -31,6 +31,13 @@ def test_parameters():
     assert result.stdout == "player,value\n1,7/3\n2,4/3\n3,4/3\n"
 
 
+def test_set_names_a_symbol_of_the_game_once():
+    game = ["[α, 0, 3]", "--order", "size", "--players", 2, "--format", "csv"]
+    assert solve(*game, "--set", "α=1").stdout == "player,value\n1,2\n2,1\n"
+    assert "no such symbol. It has alpha" in solve(*game, "--set", "a=1").stderr
+    assert "two values" in solve(*game, "--set", "α=1", "--set", "alpha=2").stderr
+
+
 def test_digits_and_the_base_value():
     result = solve("[1, 1 + sqrt(2)]", "--order", "size", "--digits", 8, "--format", "csv")
     assert result.stdout == "player,value,decimal\n1,sqrt(2),1.4142136\nbase value,1,1.0000000\n"

@@ -192,6 +192,9 @@ def test_votes(load):
         ("v(1) = 1\nu(2) = 2", {}, "different games"),
         ("v(1) = 1\nv(2) = 1\nv(12) = v(1) + v(2)", {}, "line 3"),
         ("c(1) = 1\nc(2) = 1\nc(12) = 2c(1) + 3", {}, "line 3.*refer to c"),
+        ("NaN\n1\n2\n3", {"order": "size"}, "entry 1.*not a number"),
+        ("#DIV/0!\n1\n2\n3", {"order": "size"}, "entry 1.*not a number"),
+        ("worth\n0\n1\n\n3", {"order": "size"}, "line 4 is empty"),
         ("v(1) = 0.333...", {}, "line 1.*write a fraction"),
         (",k\nA,a\nB,b\nAB,c", {}, "line 1 may be a header or the worth of ∅"),
         ("[50%; 50, 49, 1]", {}, "not a share.*total is 50"),
@@ -266,6 +269,10 @@ def test_json_keeps_the_very_form_of_an_expression(tmp_path, worth):
     save_game(game, tmp_path / "game.json")
     jsonschema.validate(json.loads((tmp_path / "game.json").read_text("utf-8")), SCHEMA)
     assert load_game(tmp_path / "game.json") == game
+
+
+def test_the_value_may_come_before_the_players_columns(load):
+    assert load("value,A,B\n1,1,0\n2,0,1\n7,1,1").to_vector(order="size") == [0, 1, 2, 7]
 
 
 def test_words_for_nobody_and_everyone_need_no_other_lines(load):

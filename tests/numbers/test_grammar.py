@@ -84,6 +84,7 @@ def test_decimal_commas():
         ("a/2b", "add brackets", 3),
         ("2e+3d", "symbol or begin an exponent", 0),
         ("1 + foo(2)", "not a known function", 4),
+        ("1 + f(2)", "not a known function", 4),
         ("max(1, 2) + sqrt(1, 2)", "takes 1 argument", 12),
         ("nan", "not a finite number", 0),
         ("a.b", "no meaning", 1),

@@ -26,6 +26,7 @@ from exactshap._numbers.names import GREEK, is_reserved
 
 Match = re.Match[str]
 
+_LONE_ARGUMENT = re.compile(r"\( *\w+ *\)")  # nobody writes the product 2f as f(2)
 _OPERAND_AHEAD = re.compile(
     rf"(?:{LAYOUT}|\n)*+(?:[\w(.'\"]|\\(?!end|approx|cdot|times|div)[A-Za-z]|-\S)"
 )
@@ -242,7 +243,8 @@ def _word(scanner: Scanner, match: Match) -> int:
             raise words.unknown(match[0])
     elif meaning[0] == "VALUE" and scanner.text.startswith("(", end) and not words.known(typed):
         is_letter = len(typed.partition("_")[0].rstrip("0123456789")) == 1
-        if typed == "gamma" or not (is_letter or typed.lstrip("\\") in GREEK):
+        is_call = typed == "gamma" or _LONE_ARGUMENT.match(scanner.text, end)
+        if is_call or not (is_letter or typed.lstrip("\\") in GREEK):
             raise ReadError(f"'{typed}' is not a known function: for a product, use '*'")
     elif meaning[0] == "CHOOSE" and before_bracket and not scanner.after_operand:
         meaning = "FUNCTION", "binomial"
