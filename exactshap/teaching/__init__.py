@@ -11,6 +11,7 @@ from exactshap.teaching._steps import Steps, steps
 
 if TYPE_CHECKING:
     from exactshap.teaching._figures.bars import plot_rules, plot_waterfall, plot_weights
+    from exactshap.teaching._figures.counterexample import plot_counterexample
     from exactshap.teaching._figures.lattice import plot_lattice
     from exactshap.teaching._figures.parameter import plot_parameter
     from exactshap.teaching._figures.removal import plot_removal
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
 __all__ = [
     "Document",
     "Steps",
+    "plot_counterexample",
     "plot_lattice",
     "plot_parameter",
     "plot_removal",

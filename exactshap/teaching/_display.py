@@ -65,7 +65,12 @@ def allocation_html(allocation: Allocation, remarks: Sequence[str] = ()) -> str:
     rows: list[tuple[Inline, Number]] = [
         (str(player), payoff) for player, payoff in islice(allocation.items(), MAX_ROWS)
     ]
-    footer: list[tuple[Inline, Number]] = [("sum", allocation.total)]
+    is_by_type = hasattr(allocation, "valid_for")  # then the sum counts every player of a type
+    if is_by_type:
+        remarks = [*remarks, str(allocation).splitlines()[-1]]
+    footer: list[tuple[Inline, Number]] = [
+        ("all players" if is_by_type else "sum", allocation.total)
+    ]
     if allocation.base_value != 0:
         footer.append((formula("v(∅)"), allocation.base_value))
         footer.append(("together", total([allocation.base_value, allocation.total])))
@@ -77,7 +82,11 @@ def allocation_html(allocation: Allocation, remarks: Sequence[str] = ()) -> str:
         decimal = as_decimal(value, 6) if is_long and isinstance(value, Fraction) else ""
         return [name, _shown(value), decimal][: 2 + is_long]
 
-    header = ["player", formula("φ") if allocation.rule == "shapley" else "payoff", "about"]
+    header = [
+        "type" if is_by_type else "player",
+        formula("φ") if allocation.rule == "shapley" else "payoff",
+        "about",
+    ]
     origin = f"Rule: {allocation.rule}. Method: {allocation.method}."
     notes = [_cut(len(allocation), "players"), origin * (allocation.rule != "given")]
     note = " ".join(filter(None, [*notes, *(f"({remark})" for remark in remarks)]))

@@ -1,0 +1,122 @@
+"""An axiom's counterexample: the games, what the rule pays in them, and the two sides."""
+
+from __future__ import annotations
+
+import re
+import textwrap
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+from exactshap._errors import InputError
+from exactshap._numbers.arithmetic import difference
+from exactshap._numbers.kinds import Number
+from exactshap.teaching._document import printable
+from exactshap.teaching._figures import canvas
+from exactshap.teaching._figures.canvas import BLUE, GREY, INK, ORANGE, Axes, exact, name, place
+from exactshap.teaching._verdicts import MAX_LISTED_PLAYERS, SHOULD, games_of, setting_of, worth_in
+
+if TYPE_CHECKING:
+    from exactshap.checker._verdict import Verdict
+    from exactshap.checker._witness import Witness
+
+MAX_PLAYERS = 12
+_SUBSCRIPTS = str.maketrans("0123456789ij", "₀₁₂₃₄₅₆₇₈₉ᵢⱼ")
+
+
+class Line(NamedTuple):
+    """A row of a table, with its name in the margin."""
+
+    name: str
+    cells: Sequence[str]
+    is_header: bool = False
+
+
+def plot_counterexample(verdict: Verdict | Witness, *, ax: Axes | None = None) -> Axes:
+    """The worths and payoffs of a violation, above two bars that the axiom says should agree.
+
+    The worths are shown for up to four players.
+
+    >>> from exactshap import checker, rules
+    >>> ax = plot_counterexample(checker.refute(rules.banzhaf, "efficiency"))  # doctest: +SKIP
+    """
+    witness: Witness = getattr(verdict, "witness", verdict)  # type: ignore[arg-type]
+    if (claim := getattr(witness, "claim", None)) is None:
+        given = getattr(verdict, "status", None) or type(verdict).__name__
+        raise InputError(
+            f'only a verdict of "violated" has a counterexample to draw, not {given!r}'
+        )
+    canvas.require_players(len(witness.games[0].players), "a counterexample", MAX_PLAYERS)
+    lines, key = _tables(witness)
+    across = max(
+        len(line.cells) * (canvas.longest([*line.cells]) + 2) for line in lines if line.cells
+    )
+    width = max(5.6, 0.082 * across)
+    axiom = witness.axiom
+    heading = [
+        f"The rule breaks {axiom.name.replace('_', ' ')}: {axiom.statement}.",
+        setting_of(witness),
+    ]
+    title = canvas.lines(
+        *(textwrap.fill(_lowered(printable(text)), int(10.5 * width)) for text in heading)
+    )
+    sides = [name(_lowered(text), 24) for text in (claim.left_text, claim.right_text)]
+    margin = 0.082 * canvas.longest([*sides, *(line.name for line in lines)])
+    ax = canvas.axes(
+        ax, width + margin + 0.4, 2 + 0.3 * len(lines) + 0.2 * (title + key).count("\n")
+    )
+
+    for row, line in enumerate(lines):
+        for column, cell in enumerate(line.cells):
+            where = {"transform": ax.get_yaxis_transform(), "ha": "center", "va": "center"}
+            ax.text((column + 0.5) / len(line.cells), row, cell, **where, fontsize=9.5)
+        if line.is_header:
+            ax.axhline(row + 0.5, color=GREY, linewidth=0.8)
+    rows = [len(lines) + 0.3, len(lines) + 2.3]
+    _bars(ax, rows, [witness.left, witness.right], SHOULD[claim.relation])
+    ax.set_yticks([*range(len(lines)), *rows], [*(line.name for line in lines), *sides])
+    ax.set(ylim=(rows[1] + 0.9, -0.6), xticks=[])
+    ax.tick_params(length=0)
+    ax.set_xlabel(key, fontsize=9)
+    return canvas.finish(ax, title)
+
+
+def _tables(witness: Witness) -> tuple[list[Line], str]:
+    """The worths and then the payoffs, each followed by a gap; and a key to the players' names."""
+    v = witness.games[0]
+    short, key = canvas.abbreviations(v.players, 70)
+    lines = []
+    if len(v.players) <= MAX_LISTED_PLAYERS:
+        lines.append(Line("coalition", [canvas.braced(S, short) for S in v.coalitions()], True))
+        for label, game in games_of(witness).items():
+            lines.append(Line(label, [_cell(worth_in(game, S)) for S in v.coalitions()]))
+        lines.append(Line("", []))
+    lines.append(Line("player", list(short.values()), True))
+    for step in witness.steps:
+        label = name(f"ψ({step.name})", 40)
+        lines.append(Line(label, [_cell(step.payoffs.get(d)) for d in v.players]))
+    return [*lines, Line("", [])], key
+
+
+def _bars(ax: Axes, rows: list[float], sides: list[Number], should: str) -> None:
+    ends = [place(side) for side in sides]
+    low, high = min(0, *ends), max(0, *ends)
+    span = high - low or 1
+    for row, end, side, colour, hatch in zip(
+        rows, ends, sides, (ORANGE, BLUE), ("///", ""), strict=True
+    ):
+        ax.barh(row, end, 0.9, color=colour, hatch=hatch, edgecolor=INK, linewidth=0.6)
+        ax.text(max(end, 0) + 0.02 * span, row, exact(side), va="center", weight="bold")
+    ax.vlines(0, rows[0] - 0.7, rows[1] + 0.7, color=INK, linewidth=0.8)
+    if any("≈" in exact(side) for side in sides):  # rounded, the two may look alike
+        should += f" (off by {exact(difference(*sides))})"
+    ax.text(0.02 * span, sum(rows) / 2, should, va="center", style="italic")
+    ax.set_xlim(low - 0.02 * span, low + 1.55 * span)
+
+
+def _lowered(text: str) -> str:
+    """ψ₁ for ψ_1, as far as Unicode has subscripts."""
+    return re.sub(r"ψ_([0-9]+|[ij])\b", lambda found: "ψ" + found[1].translate(_SUBSCRIPTS), text)
+
+
+def _cell(value: Number | None) -> str:
+    return "" if value is None else exact(value)
