@@ -17,6 +17,8 @@ _HEAD = r"(?P<name>[A-Za-zν])\s*\((?P<coalition>[^()=]*)\)\s*(?:&|:)?="
 _STATEMENT = re.compile(rf"^[\s$*•\"-]*{_HEAD}", re.MULTILINE)
 _NEXT_HEAD = re.compile(rf"(?<![\w\\]){_HEAD}")
 _PLAYERS = re.compile(r"(?:N|D|𝒟|players)\s*[=:]\s*([^=]+)", re.IGNORECASE)
+_COMMENT = re.compile(r"^\s*#.*|#(?![0-9]).*")  # #1 may be a player
+_NO_TITLE = re.compile(r".*=|[A-Za-zν] ?[({]")
 _DECORATION = re.compile(r"\$|\\\\|\\q?quad|\\left|\\right|\\[,; ]|\"|^\s*[*•-]\s")
 
 
@@ -30,7 +32,7 @@ def read_sheet(text: str, listing: Listing) -> Game:
     lines: list[Line] = []
     names: set[str] = set()
     for number, whole in enumerate(text.splitlines(), 1):
-        line = _DECORATION.sub(" ", whole.partition("#")[0]).strip()
+        line = _DECORATION.sub(" ", _COMMENT.sub("", whole)).strip()
         if heads := list(_NEXT_HEAD.finditer(line)):
             lines += _statements(number, line, heads)
             names.update(head["name"].lower() for head in heads)
@@ -40,7 +42,7 @@ def read_sheet(text: str, listing: Listing) -> Game:
                 )
         elif declared := _PLAYERS.fullmatch(line):
             listing = replace(listing, players=listing.players or _declared(declared[1]))
-        elif line and (lines or "=" in line):  # anything else above the game is its title
+        elif line and (lines or _NO_TITLE.match(line)):  # anything else above the game is its title
             raise InputError(f"line {number}: expected v(coalition) = worth, not {line!r}")
     read = CellReader((line.worth for line in lines), ",")
     name = "".join(names)

@@ -65,6 +65,11 @@ def _split_header(grid: Grid) -> tuple[Row | None, list[Row]]:
     if start + 1 >= len(rows):
         raise InputError("there are no rows below the header")
     header = rows[start]
+    if start and _is_stray(rows[start - 1], header):
+        raise InputError(
+            f"line {header.line - 1} looks like data, but the header is below it: move the header "
+            "to the top, or leave an empty row under a title"
+        )
     if (
         header.cells[0] in ("", "0")
         and re.fullmatch(r"[^\W\dvV]", header.cells[-1])
@@ -74,6 +79,12 @@ def _split_header(grid: Grid) -> tuple[Row | None, list[Row]]:
             f"line {header.line} may be a header or the worth of ∅: start with coalition,value"
         )
     return header, [row for row in rows[start + 1 :] if row.cells != header.cells]
+
+
+def _is_stray(row: Row, header: Row) -> bool:
+    """Sorting a whole sheet leaves the header among the data, which would pass for a title."""
+    is_alike = row.line + 1 == header.line and len(row.cells) == len(header.cells)
+    return is_alike and is_numeral(row.cells[-1]) and "quota" not in row.cells[0].casefold()
 
 
 def _is_named(row: Row) -> bool:

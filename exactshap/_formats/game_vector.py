@@ -16,13 +16,14 @@ from exactshap._numbers.names import GREEK
 from exactshap._numbers.printing import as_text
 
 _TITLE = re.compile(r"\s*#|[\"\s]*[^\W\d]{3}[^][()=+*/^]*$|.*[^\W\d]{3} +[^\W\d]{2}")
+_TABLE_ROW = re.compile(r".*[^\W\d][}\"]*[,;\t]-?[0-9.,]+\s*$")  # long names look like titles
 
 
 def vector_in(text: str, order: Order | None) -> str | None:
     """The text below any title, if it is a vector and not a table of coalitions."""
     lines = [line for line in text.splitlines() if not _is_blank(line)]
     start = next((i for i, line in enumerate(lines) if not _is_title(line)), 0)
-    if not order and all(map(_is_title, lines)):
+    if not order and (all(map(_is_title, lines)) or any(map(_TABLE_ROW.match, lines[:start]))):
         return None
     body = "\n".join(lines[start:])
     if inside_brackets(body) is not None:

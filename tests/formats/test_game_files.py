@@ -195,6 +195,8 @@ def test_votes(load):
         ("NaN\n1\n2\n3", {"order": "size"}, "entry 1.*not a number"),
         ("#DIV/0!\n1\n2\n3", {"order": "size"}, "entry 1.*not a number"),
         ("worth\n0\n1\n\n3", {"order": "size"}, "line 4 is empty"),
+        ("v(∅): 3\nv(1) = 5", {}, "line 1: expected"),
+        ("Ada,1\nname,weight\nZoe,2", {"quota": 2}, "line 1 looks like data"),
         ("v(1) = 0.333...", {}, "line 1.*write a fraction"),
         (",k\nA,a\nB,b\nAB,c", {}, "line 1 may be a header or the worth of ∅"),
         ("[50%; 50, 49, 1]", {}, "not a share.*total is 50"),
@@ -273,6 +275,14 @@ def test_json_keeps_the_very_form_of_an_expression(tmp_path, worth):
 
 def test_the_value_may_come_before_the_players_columns(load):
     assert load("value,A,B\n1,1,0\n2,0,1\n7,1,1").to_vector(order="size") == [0, 1, 2, 7]
+
+
+def test_a_players_number_sign_starts_no_comment(load):
+    assert load("# 2 runners\nv(#1) = 1 # slow\nv(B) = 2\nv(#1,B) = 7").players == ("#1", "B")
+
+
+def test_long_names_are_no_title_of_a_vector(load):
+    assert load("Team\tGain\nNew York\t3\n\t1").to_vector(order="size") == [1, 3]
 
 
 def test_words_for_nobody_and_everyone_need_no_other_lines(load):
