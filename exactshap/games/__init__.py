@@ -4,6 +4,7 @@ from exactshap.games._airport import airport
 from exactshap.games._bankruptcy import bankruptcy
 from exactshap.games._elementary import additive, unanimity
 from exactshap.games._glove import glove
+from exactshap.games._typed import typed
 from exactshap.games._voting import voting
 
-__all__ = ["additive", "airport", "bankruptcy", "glove", "unanimity", "voting"]
+__all__ = ["additive", "airport", "bankruptcy", "glove", "typed", "unanimity", "voting"]

@@ -2,24 +2,31 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 
 from exactshap._base.game import Game
 from exactshap._base.players import Coalition, Players, PlayersLike, is_group, read_players
 from exactshap._base.structure import Types
 from exactshap._base.worth import Replace, Worth
-from exactshap._numbers.kinds import Number
+from exactshap._numbers.kinds import Number, is_sympy
+from exactshap.games._typed import population_of
 
 
-def glove(left: PlayersLike, right: PlayersLike) -> Game:
+def glove(left: PlayersLike | Number, right: PlayersLike | Number) -> Game:
     """Each player holds one glove, and a coalition is worth the pairs that it can make.
 
     Each side is a list of labels or a count. Counted players are numbered, the left side first.
+    A count may be a symbol: see `typed`. The types are then "left" and "right".
 
     >>> glove(1, 2)({1, 3})
     Fraction(1, 1)
     """
+    sides = {"left": left, "right": right}
+    if any(
+        isinstance(side, str) or (is_sympy(side) and not side.is_Integer) for side in (left, right)
+    ):
+        return replace(population_of(sides, min, None), numbered=True).game()
     lefts, rights = read_players(left), read_players(right)
     if not is_group(right):
         rights = tuple(range(len(lefts) + 1, len(lefts) + len(rights) + 1))

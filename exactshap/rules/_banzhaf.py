@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import TYPE_CHECKING
+
 from exactshap._base.allocation import Allocation
 from exactshap._base.game import Game, require_game
 from exactshap._base.work import LIMIT
@@ -9,11 +11,17 @@ from exactshap._errors import UndefinedError
 from exactshap._numbers.arithmetic import difference
 from exactshap._numbers.decide import is_zero
 from exactshap._numbers.kinds import Opaque
+from exactshap.games._types.population import SymbolicGame
 from exactshap.rules._fast.plan import solve
 from exactshap.rules._fast.weights import BanzhafWeights
 
+if TYPE_CHECKING:
+    from concurrent.futures import Executor
 
-def banzhaf(game: Game, *, normalize: bool = False, limit: float = LIMIT) -> Allocation:
+
+def banzhaf(
+    game: Game, *, normalize: bool = False, limit: float = LIMIT, executor: Executor | None = None
+) -> Allocation:
     """β_d = the mean of C(d|S) over the 2^(D−1) coalitions S without d.
 
     With `normalize` the payoffs are scaled to sum to v(𝒟) − v(∅). That is undefined where they
@@ -25,8 +33,12 @@ def banzhaf(game: Game, *, normalize: bool = False, limit: float = LIMIT) -> All
     2  1/5
     3  1/5
     """
+    if isinstance(game, SymbolicGame) and not normalize:
+        from exactshap.rules._by_type.allocation import by_type
+
+        return by_type(game.population, "banzhaf", limit)
     require_game(game)
-    plain = solve(game, BanzhafWeights(len(game.players)), "banzhaf", limit)
+    plain = solve(game, BanzhafWeights(len(game.players)), "banzhaf", limit, executor)
     if not normalize:
         return plain
     whole = plain.total

@@ -13,6 +13,7 @@ from exactshap._base.players import EMPTY, Player
 from exactshap._base.work import LIMIT, require_within
 from exactshap._errors import InputError
 from exactshap._numbers.kinds import Number
+from exactshap.games._types.population import SymbolicGame
 from exactshap.rules._fast.plan import solve
 from exactshap.rules._fast.weights import ShapleyWeights
 from exactshap.rules._methods.dividends import by_dividends
@@ -59,6 +60,10 @@ def shapley(
     2  1/6
     3  1/6
     """
+    if isinstance(game, SymbolicGame) and method == "auto":
+        from exactshap.rules._by_type.allocation import by_type
+
+        return by_type(game.population, "shapley", limit)
     worth, D = worth_of(game), len(game.players)
     if method == "auto":
         return solve(game, ShapleyWeights(D), "shapley", limit, executor)

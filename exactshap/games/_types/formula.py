@@ -1,0 +1,111 @@
+"""The user's function from the numbers present of each type to a worth."""
+
+from __future__ import annotations
+
+import inspect
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from typing import Any, Self
+
+from exactshap._base.worth import Replace
+from exactshap._errors import InputTypeError
+from exactshap._numbers.coerce import Floats, NumberReader
+from exactshap._numbers.kinds import Number, is_sympy
+
+
+class Counts(tuple[Any, ...]):
+    """How many of each type are present, by position or by the type's name."""
+
+    places: Mapping[Hashable, int]
+
+    def __getitem__(self, key: Any) -> Any:
+        if isinstance(key, slice) or not any(isinstance(name, type(key)) for name in self.places):
+            return super().__getitem__(key)
+        return super().__getitem__(self.places[key])
+
+
+@dataclass(frozen=True)
+class Formula:
+    """A function, the way it takes the counts, and the substitutions made since it was given."""
+
+    function: Callable[..., object]
+    names: tuple[Hashable, ...]
+    """Those that the user gave the types, if any."""
+    order: tuple[int, ...] | None
+    """The type that each argument counts, or None if they all go into one tuple."""
+    floats: Floats
+    replacements: tuple[Replace, ...] = ()
+
+    def __call__(self, counts: tuple[int, ...]) -> Number:
+        return self.replaced(self.ask(self.function, counts))
+
+    def arguments(self, counts: Sequence[Any]) -> Sequence[Any]:
+        if self.order is not None:
+            return [counts[t] for t in self.order]
+        together = Counts(counts)
+        together.places = {name: t for t, name in enumerate(self.names)}
+        return [together]
+
+    def ask(self, function: Callable[..., object], counts: tuple[int, ...]) -> Number:
+        """What a function returns for these counts, as an exact number."""
+        try:
+            answer = function(*self.arguments(counts))
+        except Exception as error:
+            error.add_note(f"while computing the worth of the counts {counts}")
+            raise
+        if _holds_a_float(answer):  # n / 3 is rounded for an int, but not for a Fraction
+            try:
+                again = function(*self.arguments([Fraction(count) for count in counts]))
+                answer = answer if _holds_a_float(again) else again
+            except (TypeError, AttributeError):  # the function does need ints
+                pass
+        return NumberReader(self.floats or "binary")(answer, lambda: f"the worth of {counts}")
+
+    def replaced(self, number: Number) -> Number:
+        for replacement in self.replacements:
+            number = replacement(number)
+        return number
+
+    def substituted(self, replacement: Replace) -> Self:
+        return replace(self, replacements=(*self.replacements, replacement))
+
+
+def _holds_a_float(answer: Any) -> bool:
+    if is_sympy(answer):
+        return any(atom.is_Float for atom in answer.atoms())
+    return isinstance(answer, float)
+
+
+def argument_order(
+    function: Callable[..., object], names: Sequence[Hashable], types: int
+) -> tuple[int, ...] | None:
+    """See `Formula.order`. Parameters that are named after the types may be in any order."""
+    if not callable(function):
+        raise InputTypeError(
+            f"worth must be a function of how many of each type are present, not {function!r}"
+        )
+    try:
+        signature = inspect.signature(function)
+    except ValueError:  # a built-in such as min
+        return tuple(range(types))
+    parameters = signature.parameters.values()
+    positional = [p for p in parameters if p.kind in (p.POSITIONAL_ONLY, p.POSITIONAL_OR_KEYWORD)]
+    called = [p.name for p in positional[:types]]
+    by_name = bool(names) and set(called) == set(names)
+    together = (
+        types > 1
+        and not by_name
+        and sum(p.default is p.empty for p in positional) == 1
+        and not any(p.kind is p.VAR_POSITIONAL for p in parameters)
+    )
+    try:
+        signature.bind(*range(1 if together else types))
+    except TypeError:
+        raise InputTypeError(
+            f"worth must take one count for each of the {types} types, or one tuple of them all, "
+            f"but it takes {signature}"
+        ) from None
+    if together:
+        return None
+    return tuple(map(names.index, called) if by_name else range(types))

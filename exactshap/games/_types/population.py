@@ -1,0 +1,140 @@
+"""So many players of each type, and the game that they play."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field
+from fractions import Fraction
+from functools import cached_property
+from itertools import accumulate, pairwise
+from typing import Any, NoReturn
+
+from exactshap._base.game import Game
+from exactshap._base.players import Coalition, Player, Players, read_players
+from exactshap._base.structure import Types
+from exactshap._base.worth import Replace, Worth
+from exactshap._errors import InputError
+from exactshap._numbers.kinds import Expr, Number, is_sympy, symbols_in
+from exactshap._numbers.substitute import Substitution
+from exactshap.games._types.formula import Formula
+
+_MAX_REMEMBERED = 2**16
+
+
+def require_count(count: Number, name: Hashable) -> Number:
+    """A whole number that is not negative, or an expression that may be one."""
+    if isinstance(count, Fraction):
+        possible = count.denominator == 1 and count >= 0
+    else:
+        possible = symbols_in(count) and count.is_integer is not False and not count.is_negative
+    if not possible:
+        raise InputError(f"the count of type {name!r} is {count}, which is no number of players")
+    return count
+
+
+@dataclass(frozen=True)
+class Population:
+    counts: Mapping[Hashable, Number]
+    formula: Formula
+    numbered: bool
+    """Whether the players are 1, 2, … rather than named after their types."""
+
+    @property
+    def symbols(self) -> tuple[Expr, ...]:
+        return symbols_in(*self.counts.values())
+
+    def substituted(self, replace: Replace) -> Population:
+        counts = {name: require_count(replace(count), name) for name, count in self.counts.items()}
+        return Population(counts, self.formula.substituted(replace), self.numbered)
+
+    def groups(self) -> list[Players]:
+        """The players of each type, where no count is a symbol."""
+        counts = list(map(int, self.counts.values()))
+        everyone = read_players(sum(counts))
+        if self.numbered:
+            return [everyone[start:end] for start, end in pairwise([0, *accumulate(counts)])]
+        return [
+            (name,) if count == 1 else tuple(f"{name}_{i}" for i in range(1, count + 1))
+            for name, count in zip(self.counts, counts, strict=True)
+        ]
+
+    def game(self) -> Game:
+        if self.symbols:
+            return SymbolicGame(self)
+        groups = self.groups()
+        players = [player for group in groups for player in group]
+        type_of = {player: t for t, group in enumerate(groups) for player in group}
+        return Game(players, Typed(type_of, len(groups), self.formula))
+
+
+@dataclass(frozen=True)
+class Typed(Worth):
+    type_of: Mapping[Player, int]
+    types: int
+    formula: Formula
+    _known: dict[tuple[int, ...], Number] = field(default_factory=dict, compare=False, repr=False)
+
+    def __call__(self, coalition: Coalition) -> Number:
+        counts = [0] * self.types
+        for player in coalition:
+            counts[self.type_of[player]] += 1
+        return self._worth(tuple(counts))
+
+    def is_symbolic(self) -> bool:
+        return self._has_symbols
+
+    def structure(self, players: Players) -> Types:
+        groups: list[list[Player]] = [[] for _ in range(self.types)]
+        for player in players:
+            groups[self.type_of[player]].append(player)
+        return Types(list(map(tuple, groups)), self._worth)
+
+    def substituted(self, replace: Replace) -> Worth:
+        return Typed(self.type_of, self.types, self.formula.substituted(replace))
+
+    @cached_property
+    def _has_symbols(self) -> bool:
+        """Judged by one of each type, which is cheap. It affects only the estimates of cost."""
+        present = set(self.type_of.values())
+        with suppress(Exception):  # the error comes again if that worth is ever needed
+            return is_sympy(self._worth(tuple(int(t in present) for t in range(self.types))))
+        return False
+
+    def _worth(self, counts: tuple[int, ...]) -> Number:
+        if counts in self._known:
+            return self._known[counts]
+        worth = self.formula(counts)
+        if len(self._known) < _MAX_REMEMBERED:
+            self._known[counts] = worth
+        return worth
+
+
+class SymbolicGame(Game):
+    """A typed game whose number of players is a symbol. It has no list of players to offer."""
+
+    def __init__(self, population: Population) -> None:
+        self.population = population
+
+    def subs(self, /, *values: Any, **named: object) -> Game:
+        """The game with values for symbols: an ordinary game, once every count is a number."""
+        return self.population.substituted(Substitution(values, named)).game()
+
+    def _refuse(self) -> NoReturn:
+        symbol = self.population.symbols[0]
+        raise InputError(
+            f"the number of players depends on {symbol}, so only shapley and banzhaf apply to this "
+            f"game: for anything else, first give it a value, as in game.subs({symbol}=3)"
+        )
+
+    _players = _known = _worth = property(_refuse)  # type: ignore[assignment]
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, SymbolicGame) and self.population == other.population
+
+    def __hash__(self) -> int:
+        return hash(tuple(self.population.counts))
+
+    def __repr__(self) -> str:
+        counts = ", ".join(f"{name!r}: {count}" for name, count in self.population.counts.items())
+        return f"<Game (typed) with counts {{{counts}}}>"
