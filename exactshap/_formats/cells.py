@@ -48,6 +48,11 @@ def stands_for_no_value(cell: str) -> bool:
     return bool(_NO_VALUE.fullmatch(cell))
 
 
+def is_date(cell: str) -> bool:
+    """Whether a cell looks like a date, such as a spreadsheet makes of a fraction."""
+    return bool(_DATE.fullmatch(cell))
+
+
 class CellReader:
     """Reads the cells of one file. All of them together settle what 1,500 or 1.500 means."""
 
@@ -62,7 +67,7 @@ class CellReader:
         bare = _bare(cell)
         if stands_for_no_value(bare):
             raise InputError(f"{cell!r} is not a number" if cell else "the number is missing")
-        if _DATE.fullmatch(bare):
+        if is_date(bare):
             raise InputError(
                 f"{cell!r} looks like a date, which a spreadsheet may have made of a fraction: "
                 "format the column as text and type the number again"

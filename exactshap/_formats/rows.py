@@ -42,10 +42,10 @@ def read_rows(path: PathLike) -> Grid:
         return split_rows(text)
 
 
-def split_rows(text: str) -> Grid:
+def split_rows(text: str, delimiter: str | None = None) -> Grid:
     """The rows of a text, whose delimiter is a tab, a semicolon, a comma or a bar."""
     hint = _EXCEL_HINT.match(text)
-    delimiter = hint[1] if hint else _delimiter_of(text)
+    delimiter = hint[1] if hint else delimiter or _delimiter_of(text)
     rows = list(_rows(text[hint.end() if hint else 0 :], delimiter, strict=True))
     used = {column for row in rows for column, cell in enumerate(row.cells) if cell}
     kept = ([cell for column, cell in enumerate(row.cells) if column in used] for row in rows)
