@@ -33,7 +33,7 @@ def read_executor(executor: Any) -> Executor | None:
     if hasattr(executor, "get_executor"):
         executor = executor.get_executor(pure=False)
     if executor is None or (hasattr(executor, "submit") and not isinstance(executor, type)):
-        return executor  # type: ignore[no-any-return]
+        return executor
     raise InputTypeError(
         "executor must be a concurrent.futures.Executor, such as ProcessPoolExecutor(4), "
         f"not {executor!r}"

@@ -4,16 +4,17 @@ from __future__ import annotations
 
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from typing import Any
 
 from exactshap._base.game import Game
-from exactshap._base.players import Coalition, Players, PlayersLike, is_group, read_players
+from exactshap._base.players import Coalition, Players, is_group, read_players
 from exactshap._base.structure import Types
 from exactshap._base.worth import Replace, Worth
 from exactshap._numbers.kinds import Number, is_sympy
 from exactshap.games._typed import population_of
 
 
-def glove(left: PlayersLike | Number, right: PlayersLike | Number) -> Game:
+def glove(left: Any, right: Any) -> Game:
     """Each player holds one glove, and a coalition is worth the pairs that it can make.
 
     Each side is a list of labels or a count. Counted players are numbered, the left side first.

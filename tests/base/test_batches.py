@@ -20,11 +20,11 @@ def worth(S):
 
 
 def fatal(S):
-    return os._exit(1) if S == {1, 3} else worth(S)
+    return os._exit(1) if {1, 3} == S else worth(S)
 
 
 def fatal_once(marker, S):
-    if S == {1, 3} and not marker.exists():
+    if {1, 3} == S and not marker.exists():
         marker.touch()
         os._exit(1)
     return worth(S)

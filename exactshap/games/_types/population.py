@@ -27,7 +27,9 @@ def require_count(count: Number, name: Hashable) -> Number:
     if isinstance(count, Fraction):
         possible = count.denominator == 1 and count >= 0
     else:
-        possible = symbols_in(count) and count.is_integer is not False and not count.is_negative
+        possible = (
+            bool(symbols_in(count)) and count.is_integer is not False and not count.is_negative
+        )
     if not possible:
         raise InputError(f"the count of type {name!r} is {count}, which is no number of players")
     return count
@@ -127,7 +129,7 @@ class SymbolicGame(Game):
             f"game: for anything else, first give it a value, as in game.subs({symbol}=3)"
         )
 
-    _players = _known = _worth = property(_refuse)  # type: ignore[assignment]
+    _players = _known = _worth = property(_refuse)
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, SymbolicGame) and self.population == other.population

@@ -137,7 +137,7 @@ class _StandIn:
     __floordiv__, __rfloordiv__ = _both_ways(lambda a, b: sympy.floor(a / b))
     __mod__, __rmod__ = _both_ways(sympy.Mod)
     __pow__, __rpow__ = _both_ways(operator.pow)
-    __neg__, __pos__, __abs__ = map(_arithmetic, [operator.neg, operator.pos, abs])
+    __neg__, __pos__, __abs__ = map(_arithmetic, [operator.neg, operator.pos, sympy.Abs])
     __floor__, __ceil__ = map(_arithmetic, [sympy.floor, sympy.ceiling])
     __eq__, __ne__ = map(_comparison, [sympy.Eq, sympy.Ne])
     __lt__, __le__, __gt__, __ge__ = map(_comparison, [sympy.Lt, sympy.Le, sympy.Gt, sympy.Ge])

@@ -66,7 +66,8 @@ def in_closed_form(
 ) -> tuple[Expr, int] | None:
     """`payoff, least`: the sum in closed form, which is right wherever each K is at least that."""
     variables = [x for x, _ in unknowns]
-    means, exceptions = [], defaultdict(list)
+    means: list[Expr] = []
+    exceptions = defaultdict(list)
     for case in cases:
         found = polynomial_tail(case.contribution, variables)
         if found is None or found[1] > MAX_EXCEPTIONS:
