@@ -3,7 +3,7 @@ from fractions import Fraction as F
 
 import pytest
 
-from exactshap import Allocation, ExactShapError, Game, explain, games, shapley
+from exactshap import Allocation, ExactShapError, Game, checker, explain, games, rules, shapley
 from exactshap.exercises import check_answer
 
 
@@ -51,6 +51,37 @@ def test_an_allocation_shows_payoffs_and_the_base_value():
 
 def test_a_long_fraction_has_its_decimal_beside_it():
     assert rows(Allocation([F(0.1)]))[1][-1] == "0.100000"
+
+
+def test_payoffs_by_type_say_so_and_keep_their_condition():
+    html = shapley(games.typed([1, "n"], lambda one, many: one * many))._repr_html_()
+    assert "for one player of each type, where n &gt;= 1" in html
+
+
+def test_a_report_shows_each_verdict_and_each_counterexample():
+    game = Game.from_vector([0, 0, 2], order="size", players=["<b>", "B"])
+    report = checker.check(game, [2, 0])
+    shown = rows(report)
+    assert [row[:2] for row in shown[1:4]] == [
+        ["efficiency", "holds"],
+        ["symmetry", "violated"],
+        ["null_player", "vacuous"],
+    ]
+    assert shown[-3:] == [
+        ["v", "0", "0", "0", "2"],
+        ["payoffs", "&lt;b&gt;", "B"],
+        ["ψ(v)", "2", "0"],
+    ]
+    assert "cannot settle additivity" in report._repr_html_()
+    assert "<b>" not in report._repr_html_()
+
+
+def test_a_verdict_shows_its_domain_and_why_a_rule_is_undefined():
+    verdict = checker.check(Game.from_vector([1, 1, 1], order="size"), rules.nucleolus)[
+        "efficiency"
+    ]
+    assert rows(verdict)[1][1:3] == ["undefined", verdict.domain]
+    assert "gives no payoffs" in verdict._repr_html_()
 
 
 def test_a_mark():

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from exactshap import Allocation, ExactShapError, Game, games, models, rules, teaching
+from exactshap import Allocation, ExactShapError, Game, checker, games, models, rules, teaching
 from exactshap.teaching._figures.canvas import exact, offscreen
 from exactshap.teaching._figures.triangle import core_corners
 
@@ -134,6 +134,14 @@ def test_the_points_drawn_are_those_that_the_model_is_asked_about(options, with_
     assert set.union(*clouds) == asked
 
 
+def test_a_counterexample_shows_the_game_the_payoffs_and_both_sides():
+    verdict = checker.check(games.glove(1, 2), rules.banzhaf)["efficiency"]
+    ax = teaching.plot_counterexample(verdict, ax=offscreen())
+    assert texts(ax)[8:16] == list("00001101")
+    assert texts(ax)[-6:] == ["3/4", "1/4", "1/4", "5/4", "1", "should equal"]
+    assert [bar.get_width() for bar in ax.patches] == [1.25, 1]
+
+
 def test_a_rounded_label_says_so():
     assert exact(F(0.1)) == "≈0.1000"
     assert exact(F(-22, 7)) == "−22/7"
@@ -169,6 +177,7 @@ def test_a_figure_uses_the_axes_given_or_makes_its_own():
         (lambda: teaching.plot_triangle(Game.generic(3)), "needs a value"),
         (lambda: teaching.plot_waterfall(SYMBOLIC), "needs a value for a"),
         (lambda: teaching.plot_waterfall([1, 2]), "a Game or an Allocation"),
+        (lambda: teaching.plot_counterexample(checker.check(GAME)["efficiency"]), "not 'holds'"),
         (lambda: teaching.plot_weights(0), "at least one"),
         (lambda: teaching.plot_parameter(GAME), "depend on none"),
         (lambda: teaching.plot_parameter(SYMBOLIC, between=(1, 0)), "upwards"),

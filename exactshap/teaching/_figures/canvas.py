@@ -88,7 +88,7 @@ def name(label: object, width: int = 22) -> str:
 def abbreviations(players: Players, width: int = 90) -> tuple[dict[Player, str], str]:
     """The players' names if they fit in a coalition's label, or else letters and a key."""
     names = {player: printable(str(player)) for player in players}
-    is_short = sum(map(len, names.values())) <= max(12, 2 * len(names))
+    is_short = sum(map(len, names.values())) <= max(16, 2 * len(names))
     if is_short and len(set(names.values())) == len(names):
         return names, ""
     letters = dict(zip(players, ascii_uppercase, strict=False))

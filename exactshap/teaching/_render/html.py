@@ -30,7 +30,7 @@ _STYLE = """<style>
 .exactshap math { font-family: "Latin Modern Math", "STIX Two Math", "Cambria Math", math;
   font-size: 1.1em }
 .exactshap .wide { overflow-x: auto; margin: 1em 0 }
-.exactshap .equation { text-align: center; line-height: 2.8; padding: .2em 0 }
+.exactshap .equation { text-align: center; line-height: 2.8; padding: .5em 0; overflow-y: hidden }
 .exactshap table { border-collapse: collapse; table-layout: auto; margin: 0; font-size: 1em;
   border-top: 2px solid; border-bottom: 2px solid }
 .exactshap th, .exactshap td { padding: .4em .8em; font-weight: normal }
