@@ -251,7 +251,7 @@ def _part(steps: Steps, term: Term) -> Math:
 
 def _part_cell(steps: Steps, term: Term) -> Inline:
     """A subscript cannot wrap, so long names stand beside the game and not under it."""
-    if sum(len(str(player)) for player in steps.game.players) <= 20:
+    if sum(len(str(player)) for player in steps.game.players) <= 14:
         return _part(steps, term)
     return formula(operand(term.amount), " · ", sub("u", "T")), ", ", equal(T, _set(steps, term))
 

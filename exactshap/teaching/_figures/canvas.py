@@ -31,7 +31,7 @@ BLUE, ORANGE, GREEN, RED, PURPLE, SKY = (
     "#0072B2", "#E69F00", "#009E73", "#D55E00", "#CC79A7", "#56B4E9",
 )  # fmt: skip
 INK, GREY, PALE = "#1A1A1A", "#8C8C8C", "#DCECF7"
-COLOURS = (BLUE, ORANGE, GREEN, RED, SKY, PURPLE, INK, GREY)
+COLOURS = (BLUE, ORANGE, SKY, GREEN, PURPLE, RED, GREY, "#554400")
 HATCHES = ("", "///", "...", "\\\\\\", "xxx", "|||", "ooo", "---")
 
 _LONGEST_CONSTANT = 17  # characters; the exact value of a float has about 35
