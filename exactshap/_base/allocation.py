@@ -7,6 +7,7 @@ from copy import copy
 from typing import Any
 
 from exactshap._base.players import Player, Players, read_per_player
+from exactshap._base.solution import Solution
 from exactshap._numbers.arithmetic import total
 from exactshap._numbers.coerce import Floats, NumberReader
 from exactshap._numbers.kinds import Number
@@ -14,7 +15,7 @@ from exactshap._numbers.printing import as_decimal, as_text
 from exactshap._numbers.substitute import Substitution
 
 
-class Allocation(Mapping[Player, Number]):
+class Allocation(Solution, Mapping[Player, Number]):
     """An exact payoff for each player, in the players' order, and how it was obtained.
 
     >>> phi = Allocation({"A": "2/3", "B": "1/3"})

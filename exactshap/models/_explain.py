@@ -13,10 +13,10 @@ from exactshap._numbers.coerce import Floats
 from exactshap._numbers.kinds import is_sympy
 from exactshap.models._arguments import read_removal
 from exactshap.models._explanation import Explanation
-from exactshap.models._request import Prepared, Request
+from exactshap.models._request import ModelGame, Prepared, Request
 from exactshap.models._trees import prepare_trees
 from exactshap.models.black_box.game import prepare_black_box
-from exactshap.models.trees import is_tree_model, load_model
+from exactshap.models.trees import TreeModel, is_tree_model, load_model
 from exactshap.rules._shapley import shapley
 
 if TYPE_CHECKING:
@@ -105,8 +105,18 @@ def _prepare(
         background=background if baseline is None else baseline,
         **options,
     )
-    if is_tree:
-        return prepare_trees(load_model(model), request)
+    return prepare(load_model(model) if is_tree else model, request)
+
+
+def prepare(model: Any, request: Request) -> Prepared:
+    """The game for a request. A tree model must have been loaded."""
+    game, facts = _prepare_by_kind(model, request)
+    return Prepared(ModelGame(game, model, request), facts)
+
+
+def _prepare_by_kind(model: Any, request: Request) -> Prepared:
+    if isinstance(model, TreeModel):
+        return prepare_trees(model, request)
     if is_formula(model):
         from exactshap.models.formulas.game import prepare_formula
 

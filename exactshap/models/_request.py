@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from exactshap._base.game import Game
+from exactshap._base.game import Game, worth_of
 from exactshap._base.players import PlayersLike
 from exactshap._errors import InputError
 from exactshap._numbers.coerce import Floats
@@ -63,6 +63,14 @@ class Request:
         if isinstance(self.background, Discrete):
             return self.background.probabilities
         return read_weights(self.weights, count, self.floats)
+
+
+class ModelGame(Game):
+    """A game that knows which model and request it came from, so that either can be varied."""
+
+    def __init__(self, game: Game, model: Any, request: Request) -> None:
+        super().__init__(game.players, worth_of(game))
+        self.model, self.request = model, request
 
 
 class Prepared(NamedTuple):

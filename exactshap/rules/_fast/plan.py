@@ -8,6 +8,7 @@ from exactshap._base.allocation import Allocation
 from exactshap._base.batches import lending
 from exactshap._base.game import Game, worth_of
 from exactshap._base.players import EMPTY, Players
+from exactshap._base.solution import solving
 from exactshap._base.structure import (
     BySize,
     DualOf,
@@ -68,7 +69,8 @@ def solve(
         )
         found = plan.run()
     payoffs = {player: found[player] for player in game.players}
-    return Allocation(payoffs, base_value=worth(EMPTY), rule=rule, method=plan.method)
+    paid = Allocation(payoffs, base_value=worth(EMPTY), rule=rule, method=plan.method)
+    return solving(game, paid)
 
 
 def cheapest(worth: Worth, players: Players, weights: Weights) -> Plan:

@@ -6,6 +6,7 @@ import numbers
 
 from exactshap._base.game import Game, worth_of
 from exactshap._base.players import EMPTY
+from exactshap._base.solution import solving
 from exactshap._base.work import LIMIT, require_within
 from exactshap._errors import InputError, InputTypeError
 from exactshap.rules._interactions.indices import INDICES, Index
@@ -45,7 +46,7 @@ def interactions(game: Game, *, index: str, order: int, limit: float = LIMIT) ->
         f"finding the interactions of {D:,} players to order {order} by the {route.method} method",
         "A lower order is cheaper, and a game given by its dividends needs no full table.",
     )
-    return Interactions(
+    found = Interactions(
         route.run(),
         players=game.players,
         index=name,
@@ -53,6 +54,7 @@ def interactions(game: Game, *, index: str, order: int, limit: float = LIMIT) ->
         base_value=worth(EMPTY),
         method=route.method,
     )
+    return solving(game, found)
 
 
 def _read_index(index: object) -> str:

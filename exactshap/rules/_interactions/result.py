@@ -10,6 +10,7 @@ from math import comb
 from typing import Any
 
 from exactshap._base.players import Coalition, Players, read_coalition, show_coalition
+from exactshap._base.solution import Solution
 from exactshap._errors import ExactShapError, InputError
 from exactshap._numbers.arithmetic import total
 from exactshap._numbers.kinds import Number
@@ -27,7 +28,7 @@ class NoEntryError(InputError, KeyError):
         return str(self.args[0])  # KeyError would put the sentence in quotes
 
 
-class Interactions(Mapping[Coalition, Number]):
+class Interactions(Solution, Mapping[Coalition, Number]):
     """An exact number for every coalition up to the order, by size, starting with ∅.
 
     A key may be written as a set, a tuple or one bare label. Any other coalition is an error,

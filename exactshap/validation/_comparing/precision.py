@@ -1,0 +1,120 @@
+"""How a claim was rounded, as far as its own cells show. Looking short is never evidence."""
+
+from __future__ import annotations
+
+import math
+import numbers
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from decimal import Decimal
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+
+from exactshap._errors import InputError
+
+ARITHMETICS = ("exact", "float64", "float32", "float16")
+"""From the finest to the coarsest."""
+
+_DECIMAL = re.compile(r"\s*[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]{1,3})?\s*")
+_MOST_DECIMALS = 1000
+
+
+@dataclass(frozen=True)
+class Precision:
+    """The arithmetic behind some numbers, and the digits to which they were then printed."""
+
+    arithmetic: str
+    reason: str
+    decimals: int | None = None
+    significant: int | None = None
+    is_stated: bool = False
+
+    def half_unit(self, number: Fraction) -> Fraction:
+        """What printing can have moved a number by: half a unit in its last place.
+
+        A file does not say whether it was written to so many decimals or to so many significant
+        digits, so the place is the coarser of the two.
+        """
+        if self.decimals is None:
+            return Fraction(0)
+        place = -self.decimals
+        if self.significant is not None and number:
+            leading = (Decimal(number.numerator) / number.denominator).adjusted()
+            place = max(place, leading - self.significant + 1)
+        return Fraction(10) ** place / 2
+
+
+def precision_of(cells: Sequence[Any], stated: str | int | None = None) -> Precision:
+    """The precision that is stated (a name, or a number of decimals), or else the one shown."""
+    if stated is not None:
+        return _stated(stated, cells)
+    floats = [cell for cell in cells if isinstance(cell, float | np.floating)]
+    texts = [str(c).strip() for c in cells if isinstance(c, Decimal) or is_decimal_text(c)]
+    texts = list(filter(is_decimal_text, texts))
+    if floats:
+        for name in ("float16", "float32"):
+            if any(getattr(cell, "dtype", None) == name for cell in floats):
+                return Precision(name, f"the numbers are {name}")
+        if are_float32(list(map(float, floats))):
+            return Precision("float32", "the numbers are all float32 values")
+        return Precision("float64", "the numbers are float64")
+    if any(not text.lstrip("+-").isdigit() for text in texts):
+        return _printed(texts)
+    return Precision("exact", "the numbers are exact")
+
+
+def is_decimal_text(cell: Any) -> bool:
+    return isinstance(cell, str) and _DECIMAL.fullmatch(cell) is not None
+
+
+def is_fraction(cell: Any) -> bool:
+    """Whether a cell is written as a ratio or a formula, which no rounding produces."""
+    is_plain = isinstance(cell, float | np.floating | numbers.Integral | Decimal)
+    return not (is_plain or is_decimal_text(cell) or getattr(cell, "is_Float", False))
+
+
+def are_float32(floats: Sequence[float]) -> bool:
+    """Whether all fit in a float32, and some so tightly that this is no accident, as for 0.5."""
+    finite = [each for each in floats if math.isfinite(each)]
+    with np.errstate(over="ignore", under="ignore"):
+        if any(float(np.float32(each)) != each for each in finite):
+            return False
+    return any(
+        math.frexp(each)[0] * 2**16 % 1 and len(Decimal(repr(each)).normalize().as_tuple()[1]) > 8
+        for each in finite
+    )
+
+
+def _printed(texts: Sequence[str]) -> Precision:
+    """Writers drop trailing zeros, so it is the longest entry that shows how many digits count."""
+    written = [Decimal(text.removesuffix(".0") or "0") for text in texts]
+    decimals = max(-int(each.as_tuple().exponent) for each in written)
+    significant = max(len(each.as_tuple().digits) for each in written)
+    if decimals < 2 and (significant < 3 or not any("." in str(each) for each in written)):
+        return Precision("float64", "the text is too short to show any rounding")
+    is_shortest = significant in (8, 9) and all(map(_is_shortest_float32, written))
+    if is_shortest or are_float32(list(map(float, written))):
+        return Precision("float32", "the text is that of float32 values")
+    return Precision("float64", "the numbers are text", decimals, max(significant, 3))
+
+
+def _is_shortest_float32(number: Decimal) -> bool:
+    with np.errstate(over="ignore", under="ignore"):
+        return Decimal(str(np.float32(float(number)))) == number
+
+
+def _stated(stated: str | int, cells: Sequence[Any]) -> Precision:
+    if isinstance(stated, str) and stated in ARITHMETICS:
+        shown = precision_of(cells) if stated != "exact" else Precision(stated, "")
+        return replace(shown, arithmetic=stated, reason="as stated", is_stated=True)
+    is_whole = isinstance(stated, numbers.Integral) and not isinstance(stated, bool)
+    if is_whole and abs(int(stated)) <= _MOST_DECIMALS:
+        shown = precision_of(cells)
+        shown = Precision("float64", "assumed") if shown.arithmetic == "exact" else shown
+        return replace(shown, decimals=int(stated), significant=None)
+    raise InputError(
+        f"precision must be one of {', '.join(ARITHMETICS)}, or a count of decimals, not {stated!r}"
+    )

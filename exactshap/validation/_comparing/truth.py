@@ -1,0 +1,140 @@
+"""The exact side of a comparison."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Mapping
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cached_property
+from typing import Any
+
+from exactshap._base.allocation import Allocation
+from exactshap._base.game import Game, require_game, worth_of, worths_of
+from exactshap._base.players import EMPTY, Players, read_per_player, show_coalition, show_players
+from exactshap._base.solution import game_behind
+from exactshap._base.table import Table
+from exactshap._errors import InputError
+from exactshap._numbers.coerce import NumberReader
+from exactshap._numbers.kinds import Number, symbols_in
+from exactshap._numbers.printing import as_decimal
+from exactshap.models._request import ModelGame
+from exactshap.models.trees import TreeModel
+from exactshap.rules._interactions import Interactions
+from exactshap.rules._shapley import shapley
+
+_LISTED_PLAYERS = 12  # up to here, the worths are looked at to learn their size
+
+
+@dataclass(frozen=True)
+class Truth:
+    """Exact values by player or, for interactions, by coalition, and where they came from."""
+
+    values: Mapping[Any, Number]
+    players: Players
+    base_value: Number | None
+    rule: str
+    """The name of the rule or index, or "given"."""
+    game: Game | None
+    noise: Fraction = Fraction(0)
+    """How far apart a black box's answers for one row were seen to be."""
+
+    @property
+    def is_interactions(self) -> bool:
+        return isinstance(self.values, Interactions)
+
+    @property
+    def trees(self) -> TreeModel | None:
+        model = self.game.model if isinstance(self.game, ModelGame) else None
+        return model if isinstance(model, TreeModel) else None
+
+    @property
+    def output(self) -> int | None:
+        return self.game.request.output if isinstance(self.game, ModelGame) else None
+
+    def name(self, key: Hashable) -> str:
+        if isinstance(key, frozenset) and self.is_interactions:
+            return show_coalition(key, self.players)
+        return str(key)
+
+    @cached_property
+    def largest(self) -> Fraction:
+        """The largest exact value, in size."""
+        return max(self._sizes, default=Fraction(0))
+
+    @cached_property
+    def spread(self) -> Fraction:
+        """How far the worths stray from v(∅), as far as is known without new work."""
+        base = nearest(self.base_value) or 0
+        return max([sum(self._sizes, Fraction(0)), *(abs(each - base) for each in self._worths)])
+
+    @cached_property
+    def size(self) -> Fraction:
+        """How large the numbers are that a computation adds up: worths, or the leaves of trees."""
+        size = abs(nearest(self.base_value) or 0) + self.spread
+        return size if self.trees is None else max(size, _reach(self.trees, self.output or 0))
+
+    @cached_property
+    def _sizes(self) -> list[Fraction]:
+        values = self.values.nonzero() if isinstance(self.values, Interactions) else self.values
+        return [abs(nearest(each) or Fraction(0)) for key, each in values.items() if key != EMPTY]
+
+    @cached_property
+    def _worths(self) -> list[Fraction]:
+        """Values can be 0 where worths are large, and rounding follows the worths."""
+        if self.game is None or self.trees is not None:
+            return []
+        worth, D = worth_of(self.game), len(self.players)
+        most = _LISTED_PLAYERS + 4 * isinstance(worth, Table)
+        if worth.is_symbolic() or most < D:
+            return []
+        if worth.entries_cost(self.game.players) > 10**6:
+            return []
+        return [nearest(each) or Fraction(0) for each in worths_of(self.game)]
+
+
+def read_truth(exact: Any, game: Game | None = None) -> Truth:
+    """A result, a game (which stands for its Shapley value), or plain numbers."""
+    if game is not None:
+        require_game(game)
+    if isinstance(exact, Game):
+        exact, game = shapley(exact), exact if game is None else game
+    game = game_behind(exact) if game is None else game
+    if isinstance(exact, Allocation | Interactions):
+        if game is not None and set(game.players) != set(exact.players):
+            raise InputError(
+                f"the game has the players {show_players(game.players)}, "
+                f"and the exact values are for {show_players(exact.players)}"
+            )
+        rule = exact.rule if isinstance(exact, Allocation) else exact.index
+        noise = getattr(exact, "noise", None) or Fraction(0)
+        return Truth(exact, exact.players, stated_base(exact), rule, game, noise)
+    read = NumberReader("binary")
+    given = read_per_player(exact, "exact values", None if game is None else game.players)
+    values = {key: read(each, f"the exact value of {key!r}") for key, each in given.items()}
+    return Truth(values, tuple(values), None if game is None else game(EMPTY), "given", game)
+
+
+def stated_base(result: Allocation | Interactions) -> Number | None:
+    """A result's base value, unless that is only the 0 of an allocation typed in without one."""
+    is_typed = isinstance(result, Allocation) and result.rule == "given"
+    return None if is_typed and result.base_value == 0 else result.base_value
+
+
+def nearest(number: Number | None) -> Fraction | None:
+    """A rational as it is, any other constant to 60 digits, and None for what has symbols."""
+    if number is None or isinstance(number, Fraction):
+        return number
+    return None if symbols_in(number) else Fraction(as_decimal(number, 60))
+
+
+def _reach(model: TreeModel, output: int) -> Fraction:
+    """The base, and the largest leaf of every tree, added up without their signs."""
+
+    def added_up() -> Fraction:
+        leaves = (
+            abs(factor) * Fraction(abs(values[tree.leaves]).max())
+            for _, tree, factor, values in model.summands(output)
+        )
+        return sum(leaves, abs(nearest(model.base[output]) or Fraction(0)))
+
+    return model.remembered(("reach", output), added_up)

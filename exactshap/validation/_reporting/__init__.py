@@ -1,0 +1,1 @@
+"""Comparisons and audits as documents for people, and as JSON for programs."""
