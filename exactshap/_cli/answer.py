@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 import json
+from typing import Any
 
 import click
 
+from exactshap._cli.course_input import practice_option, seed_option
 from exactshap._cli.exits import BAD_INPUT, FAILED, OK, UNDECIDED
+from exactshap._errors import InputError
 
 _EXITS = {"correct": OK, "unreadable": BAD_INPUT, "undecided": UNDECIDED}
 
@@ -14,7 +17,13 @@ _EXITS = {"correct": OK, "unreadable": BAD_INPUT, "undecided": UNDECIDED}
 # An answer may begin with a minus sign, so there is no short option that it could be taken for.
 @click.command(context_settings={"ignore_unknown_options": True, "help_option_names": ["--help"]})
 @click.argument("typed")
-@click.argument("expected")
+@click.argument("expected", required=False)
+@click.option("--game", "source", metavar="GAME", help="Its Shapley value is expected.")
+@click.option("--order", type=click.Choice(["binary", "size"]), help="For a GAME that is a vector.")
+@click.option("--exercises", metavar="FILE", help="EXPECTED is the id of a question in this file.")
+@click.option("--variant", type=int, default=0, help="Of that question.")
+@seed_option
+@practice_option
 @click.option("--players", metavar="N|NAMES", help="How many there are, or their names: A,B,C.")
 @click.option("--player", metavar="NAME", help="Whose value the question asks for.")
 @click.option("--assume", multiple=True, metavar="CONDITION", help="Such as '0 <= a <= b'.")
@@ -29,7 +38,13 @@ _EXITS = {"correct": OK, "unreadable": BAD_INPUT, "undecided": UNDECIDED}
 def command(
     context: click.Context,
     typed: str,
-    expected: str,
+    expected: str | None,
+    source: str | None,
+    order: Any,
+    exercises: str | None,
+    variant: int,
+    seed: int | None,
+    practice: bool,
     players: str | None,
     player: str | None,
     assume: tuple[str, ...],
@@ -40,24 +55,64 @@ def command(
     """Check the answer TYPED against EXPECTED, as mathematics.
 
     Both may be plain text, Unicode or LaTeX. The exit code is 0 if the answer is correct, 1 if it
-    is incorrect or rounded, 2 if it is unreadable and 3 if it is undecided.
+    is incorrect or rounded, 2 if it is unreadable and 3 if it is undecided. With --game or
+    --exercises, the feedback names known mistakes and broken axioms.
     """
     from exactshap.exercises import check_answer
 
     count = int(players) if players and players.isdecimal() and len(players) < 10 else None
-    mark = check_answer(
-        typed,
-        expected,
-        players=count if count is not None or players is None else _names(players),
-        player=int(player) if count and player and player.isdecimal() else player,
-        assume=assume,
-        symbols=_names(symbols),
-    )
-    fields = ("verdict", "reading", "feedback", "places", "position")
+    options: dict[str, Any] = {
+        "players": count if count is not None or players is None else _names(players),
+        "player": int(player) if count and player and player.isdecimal() else player,
+        "assume": assume,
+        "symbols": _names(symbols),
+    }
+    if exercises is not None:
+        if source or order or any(options.values()):
+            raise InputError("an exercise file sets the game, the players and the assumptions")
+        mark = _question(exercises, expected, variant, seed).check(typed, practice=practice)
+    elif variant or seed is not None:
+        raise InputError("--variant and --seed go with --exercises")
+    elif source is not None:
+        options |= _of_game(source, order, expected, options)
+        mark = check_answer(typed, practice=practice, **options)
+    elif expected is None:
+        raise InputError("give the EXPECTED answer, or a --game whose Shapley value it is")
+    else:
+        mark = check_answer(typed, expected, practice=practice, **options)
+    fields = ("verdict", "reading", "feedback", "places", "position", "mistakes", "axioms")
     as_json = {name: getattr(mark, name) for name in fields}
     click.echo(json.dumps(as_json, indent=2) if style == "json" else str(mark))
     is_close_enough = places is not None and mark.places is not None and mark.places >= places
     context.exit(OK if is_close_enough else _EXITS.get(mark.verdict, FAILED))
+
+
+def _question(path: str, name: str | None, variant: int, seed: int | None) -> Any:
+    from exactshap.exercises import load_exercises
+
+    if name is None:
+        raise InputError("give the id of the question after the answer")
+    questions = load_exercises(path, only=[name], variant=variant, seed=seed)
+    if name not in questions:
+        raise InputError(f"{name} has several questions: choose from {', '.join(questions)}")
+    return questions[name]
+
+
+def _of_game(source: str, order: Any, text: str | None, given: dict[str, Any]) -> dict[str, Any]:
+    """The arguments of `check_answer` that a game settles."""
+    from exactshap import load_game, shapley
+    from exactshap._formats.coalition_text import labels_of
+
+    names = given["players"]
+    game = load_game(
+        source, order=order, players=labels_of(names) if isinstance(names, list) else names
+    )
+    player = {str(d): d for d in game.players}.get(str(given["player"]), given["player"])
+    expected: Any = text
+    if text is None:
+        values = shapley(game)
+        expected = values.get(player, values)  # `check_answer` refuses a player who is unknown
+    return {"expected": expected, "game": game, "players": None, "player": player}
 
 
 def _names(listed: str) -> list[str]:

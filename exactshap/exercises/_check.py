@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from decimal import Decimal
 from fractions import Fraction
+from functools import partial
 from typing import Any
 
 from exactshap._base.game import Game
 from exactshap._base.players import Player, PlayersLike, is_group
+from exactshap._base.solution import game_behind
 from exactshap._errors import InputError
 from exactshap._numbers.coerce import to_number
 from exactshap._numbers.decision import point_as_text
@@ -18,6 +20,13 @@ from exactshap._numbers.grammar.scope import ReadError
 from exactshap._numbers.kinds import is_sympy
 from exactshap._numbers.printing import as_text
 from exactshap.exercises._deciding import Finding, compare_conditions, compare_numbers, main_link
+from exactshap.exercises._diagnosis import (
+    Background,
+    background_of,
+    for_practice,
+    with_axioms,
+    with_mistakes,
+)
 from exactshap.exercises._key import Key, make_key
 from exactshap.exercises._mark import Mark, Witness
 from exactshap.exercises._reading import Link, read_answer
@@ -37,6 +46,7 @@ def check_answer(
     game: Game | None = None,
     player: Player | None = None,
     symbols: Iterable[Any] = (),
+    practice: bool = False,
     seconds: float = SECONDS,
 ) -> Mark:
     """Check a typed answer, in plain text, Unicode or LaTeX, against the expected one.
@@ -47,6 +57,10 @@ def check_answer(
     that game's numbers. With a `player`, an answer labelled as another player's is unreadable.
     After `seconds` of processor time, the verdict is "undecided".
 
+    If `expected` is what `shapley` returned, or is the Shapley value of `game`, the feedback names
+    the known mistakes that give the answer and the axioms that it breaks. With `practice`, it
+    gives those hints and keeps the right answer back.
+
     >>> print(check_answer("φ₁ = 1/6 (2·12 + 18 + 6 + 2·24) = 16", 16))
     correct
     Read as: 16
@@ -54,15 +68,28 @@ def check_answer(
     >>> check_answer("(a + 2b)/6", "(2a + b)/6").feedback
     'At a = 1, b = 0 yours is 1/6, and it should be 1/3.'
     """
-    if isinstance(seconds, bool) or not isinstance(seconds, int | float) or not seconds > 0:
-        raise InputError(f"seconds must be a positive number, not {seconds!r}")
+    require_seconds(seconds)
     key = make_key(
         expected, players=players, assume=assume, game=game, player=player, symbols=symbols
     )
-    return mark_answer(_as_typed(typed), key, seconds=seconds)
+    solved = game_behind(expected) if game is None else game
+    background = None if solved is None else partial(background_of, solved, key)
+    mark = mark_answer(as_typed(typed), key, seconds=seconds, background=background)
+    return for_practice(mark) if practice else mark
 
 
-def mark_answer(typed: str, key: Key, *, seconds: float = SECONDS) -> Mark:
+def require_seconds(seconds: object) -> None:
+    if isinstance(seconds, bool) or not isinstance(seconds, int | float) or not seconds > 0:
+        raise InputError(f"seconds must be a positive number, not {seconds!r}")
+
+
+def mark_answer(
+    typed: str,
+    key: Key,
+    *,
+    seconds: float = SECONDS,
+    background: Callable[[], Background] | None = None,
+) -> Mark:
     """`check_answer` with a key that is made once for a whole class. No text makes this raise."""
     mark = Mark("undecided", "", "")
     try:
@@ -74,7 +101,13 @@ def mark_answer(typed: str, key: Key, *, seconds: float = SECONDS) -> Mark:
             except ReadError as error:
                 return _unreadable(error.at(None, typed), key)
             if settled := [link for link in links if link] if all(links) else None:
-                return _decided(settled, key)
+                mark = _decided(settled, key)
+                if mark.verdict == "incorrect" and background:
+                    with suppress(OutOfTime, RecursionError):  # the verdict stands without hints
+                        known = background()
+                        mark = with_mistakes(mark, settled, key, known)
+                        mark = with_axioms(mark, settled, key, known)
+                return mark
         remark = "it is not known whether the sides of the chain are equal"
     except OutOfTime:
         remark = f"it was not settled in {seconds:g} seconds"
@@ -83,14 +116,14 @@ def mark_answer(typed: str, key: Key, *, seconds: float = SECONDS) -> Mark:
     return replace(mark, feedback=_feedback(Finding("undecided", remark=remark)))
 
 
-def _as_typed(answer: Any) -> str:
+def as_typed(answer: Any) -> str:
     """An answer from a notebook, as its author would have typed it. A float is its decimal."""
     if answer is None or isinstance(answer, str):
         return answer or ""
     if isinstance(answer, Mapping) or hasattr(answer, "items"):
-        return "; ".join(f"{label}: {_as_typed(value)}" for label, value in answer.items())
+        return "; ".join(f"{label}: {as_typed(value)}" for label, value in answer.items())
     if is_group(answer) and not is_sympy(answer) and getattr(answer, "ndim", None) != 0:
-        return f"({'; '.join(map(_as_typed, answer))})"
+        return f"({'; '.join(map(as_typed, answer))})"
     if isinstance(answer, float | Decimal) or getattr(answer, "dtype", None) is not None:
         return str(answer)
     return as_text(answer if is_sympy(answer) else to_number(answer))

@@ -41,11 +41,15 @@ class Mark:
     value: Any = None
     """What was read: a number, a tuple of numbers in the players' order, or a SymPy condition."""
     witness: Witness | None = None
-    """Given exactly when the verdict is "incorrect"."""
+    """Given exactly when the verdict is "incorrect", except in practice mode."""
     places: int | None = None
     """The fewest decimal places among the roundings, if the verdict is "rounded"."""
     position: int | None = None
     """The index of the character at which an answer became unreadable, if there is one."""
+    mistakes: tuple[str, ...] = ()
+    """The names of the known mistakes that give this incorrect answer."""
+    axioms: tuple[str, ...] = ()
+    """The names of the axioms that this incorrect answer is shown to break."""
 
     def __bool__(self) -> bool:
         return self.verdict == "correct"

@@ -1,0 +1,128 @@
+"""`exactshap grade`: mark a class."""
+
+from __future__ import annotations
+
+from collections import Counter
+from pathlib import Path
+from typing import Any
+
+import click
+
+from exactshap._cli.course_input import only_option, practice_option, require_apart, seed_option
+from exactshap._cli.exits import OK, UNDECIDED
+from exactshap._cli.output import aligned
+from exactshap._errors import InputError
+from exactshap._formats.reading import located
+from exactshap.exercises._check import SECONDS
+from exactshap.exercises._course.file import MAX_VARIANTS, read_course
+from exactshap.exercises._marking import grading, report
+from exactshap.exercises._marking.responses import Layout, read_export
+
+
+@click.command()
+@click.argument("exercises", type=click.Path(path_type=Path))
+@click.argument("responses", type=click.Path(path_type=Path))
+@click.option("-o", "--output", type=click.Path(path_type=Path), help="A .xlsx or .csv file.")
+@click.option("--table", type=click.Choice(report.TABLES), help="Print this table as CSV.")
+@only_option
+@click.option(
+    "--attempts",
+    "policy",
+    type=click.Choice(grading.POLICIES),
+    default="best",
+    show_default=True,
+    help="Which of a student's attempts count. All are marked and listed.",
+)
+@click.option("--map", "pairs", multiple=True, metavar="ID=COLUMN", help="A header, or #7.")
+@click.option("--numbered", metavar="WORD", help="The answers are under WORD 1, WORD 2, …")
+@click.option("--student", multiple=True, metavar="COLUMN", help="What tells students apart.")
+@click.option("--attempt-column", "attempt", metavar="COLUMN", help="The attempt's number.")
+@click.option("--variant-column", metavar="COLUMN", help="Each student's variant.")
+@click.option("--variant", type=click.IntRange(0, MAX_VARIANTS), default=0, help="Everyone's.")
+@seed_option
+@click.option("--worksheet", metavar="NAME", help="For a workbook that has several.")
+@practice_option
+@click.option(
+    "--seconds",
+    type=click.FloatRange(0, min_open=True),
+    default=SECONDS,
+    show_default=True,
+    help="The time that one answer may take.",
+)
+@click.pass_context
+def command(
+    context: click.Context,
+    /,
+    exercises: Path,
+    responses: Path,
+    output: Path | None,
+    table: str | None,
+    only: list[str],
+    policy: str,
+    pairs: tuple[str, ...],
+    seed: int | None,
+    practice: bool,
+    seconds: float,
+    **layout: Any,
+) -> None:
+    """Mark the RESPONSES of a class, in CSV or xlsx, to the questions in EXERCISES.
+
+    There are four tables: marks, answers, mistakes and review. A workbook gets them as sheets, and
+    marks.csv gets three files beside it. The exit code is 3 if a person must review some answer.
+    """
+    course = read_course(exercises, only=only, seed=seed)
+    outputs = report.output_paths(output) if output else []
+    require_apart(outputs, [exercises, responses, *course.files()])
+    export = read_export(responses, list(course.exercise_of), Layout(_mapping(pairs), **layout))
+    for note in export.notes:
+        click.echo(note, err=True)
+    has_variants = any(r.variant for each in export.attempts for r in each.responses.values())
+    if not has_variants and any(exercise.varies for exercise in course.exercises()):
+        click.echo("No variant is named, so the keys are for the file's own numbers.", err=True)
+    with located(str(exercises)):
+        results = grading.mark_class(course, export.attempts, practice=practice, seconds=seconds)
+    students = grading.by_student(results)
+    if policy in ("first", "last") and not all(grading.is_numbered(g) for g in students if g[1:]):
+        click.echo("Warning: attempts have no numbers, so the file's order is taken.", err=True)
+    tables = report.tables(course, export.about, results, grading.counted_lines(results, policy))
+    if output:
+        report.write_tables(output, tables)
+        click.echo(f"Wrote {', '.join(map(str, outputs))}.", err=True)
+    if table:
+        click.echo(report.as_csv(tables[table]), nl=False)
+    else:
+        click.echo(f"Students: {len(students)}. Attempts: {len(results)}. {_verdicts(results)}")
+        for name, wanted in _SHOWN.items():
+            if len(tables[name]) > 1 and (name == "mistakes" or not output):
+                click.echo(f"\n{name.capitalize()}\n{_text(tables[name], wanted)}")
+    context.exit(UNDECIDED if any(result.pending for result in results) else OK)
+
+
+_SHOWN = {
+    "marks": ["line", "student", "counted", "total", "out of", "to review"],
+    "mistakes": ["question", "mistake", "count"],
+    "review": ["line", "student", "question", "verdict", "typed"],
+}
+
+
+def _mapping(pairs: tuple[str, ...]) -> dict[str, str]:
+    split = [pair.partition("=") for pair in pairs]
+    mapped = {name.strip(): column.strip() for name, equals, column in split if equals}
+    if len(mapped) < len(pairs):
+        raise InputError("--map takes ID=COLUMN, once for each question")
+    return mapped
+
+
+def _verdicts(results: list[grading.Marked]) -> str:
+    marks = (score.mark for result in results for score in result.scores.values())
+    counts = Counter("blank" if mark is None else mark.verdict for mark in marks)
+    listed = ", ".join(f"{count} {verdict}" for verdict, count in counts.most_common())
+    return f"Answers: {listed}. To review: {sum(result.pending for result in results)}."
+
+
+def _text(rows: report.Rows, wanted: list[str]) -> str:
+    from exactshap.teaching._document import printable
+
+    places = [rows[0].index(name) for name in wanted]
+    cells = [[printable(report.cell_text(row[i])[:40]) for i in places] for row in rows]
+    return aligned(cells).rstrip("\n")

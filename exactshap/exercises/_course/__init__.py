@@ -1,0 +1,1 @@
+"""Exercise files: their games, their questions with computed keys, and sheets."""

@@ -1,0 +1,1 @@
+"""A class: its responses as a learning platform exports them, and its marks."""

@@ -1,0 +1,212 @@
+"""Exercise files, their variants and their sheets."""
+
+import re
+import shutil
+import subprocess
+from functools import cache
+from pathlib import Path
+from xml.etree import ElementTree
+
+import pytest
+from click.testing import CliRunner
+
+from exactshap import ExactShapError
+from exactshap._cli.main import main
+from exactshap.exercises import assert_answer, load_exercises
+
+EXAMPLES = Path(__file__).parents[2] / "examples" / "exercises.toml"
+STORED = Path(__file__).parent / "stored" / "version-1.toml"
+TOP = 'format = "exactshap-exercises"\nversion = 1\n[[exercise]]\nid = "x"\n'
+AWKWARD = r"""title = '\input{x} <b>50% & $5</b> ]]>'
+text = '\(\end{document}\) #_^~'
+game = { kind = "airport", costs = { "R&D" = 6, "<i>_" = 18, "é" = 30 } }
+part = [{ ask = "value" }]
+"""
+
+
+@cache
+def examples():
+    return load_exercises(EXAMPLES)
+
+
+def written(tmp_path, text):
+    path = tmp_path / "x.toml"
+    path.write_text(text, encoding="utf-8")
+    return path
+
+
+def sheet(*arguments):
+    return CliRunner().invoke(main, ["sheet", *map(str, arguments)])
+
+
+def test_version_1_always_opens():
+    questions = load_exercises(STORED)
+    derived = {
+        "table.a": "6/3 + (18 + 24)/6 + 48/3",
+        "table.b": "(25, 25, 34)",
+        "vector": "no",
+        "term": "v(12) - v(2)",
+        "term-occurs": "yes",
+        "vote": "(2/3, 1/6, 1/6)",
+        "airport": "(0.15, 0.75)",
+        "estate": "(25, 75)",
+        "glove": "yes",
+        "typed": "1 - 1/(n + 1)",
+        "model": "(1/4, 1/4)",
+        "linear": "(6, 6)",
+        "parameter": "a <= 3",
+        "other.a": "1/12",
+        "other.b": "symmetry",
+        "other.c": "v(1) = 0; v(2) = 1; v(12) = 3",
+    }
+    assert list(questions) == list(derived)
+    assert [name for name, typed in derived.items() if not questions[name].check(typed)] == []
+    assert (questions["table.a"].points, questions["table.b"].points) == (1, 2)
+
+
+def test_a_stored_variant_never_changes():
+    """Sheets that were handed out are marked against these same numbers later."""
+    question = load_exercises(STORED, only="table", variant=3)["table.b"]
+    assert "v(S) 0 6 12 84 90 126 120 138" in " ".join(str(question).split())
+
+
+def test_every_key_reads_back_as_correct():
+    for question in examples().values():
+        assert_answer(question.answer, question)
+
+
+@pytest.mark.parametrize(
+    ("name", "typed", "verdict"),
+    [
+        ("notation.a", "C(1|2) = v({1,2}) − v({2})", "correct"),
+        ("notation.a", "C(1|2)", "unreadable"),
+        ("notation.a", "v(12) - v(1)", "incorrect"),
+        ("notation.b", "v(1)", "incorrect"),
+        ("notation.b-occurs", "Yes.", "correct"),
+        ("notation.c", "C(1|1) = v(1) - v(1) = 0", "correct"),
+        ("notation.c-occurs", "yes", "incorrect"),
+        ("notation.c-occurs", "no idea", "unreadable"),
+        ("notation.d", r"v(N) - v(N\{3})", "correct"),
+        ("notation.e", "v(123) - v(3)", "correct"),
+        ("notation.e-occurs", "no", "correct"),
+        ("weights.b", "1/(n binom(n-1, s))", "correct"),
+        ("weights.b", "1/(n binom(n, s))", "incorrect"),
+        ("runway", "6/3, 6/3 + 12/2, 6/3 + 12/2 + 12", "correct"),
+        ("farm", "n(2n + 1)/6", "correct"),  # the mean of 0², 1², …, n²
+        ("farm", "n^2/2", "incorrect"),
+        ("pairs.a", "a in [0, 6]", "correct"),
+        ("pairs.b", "a < 8", "incorrect"),
+        ("gloves.a", "no", "correct"),
+        ("rivals.a", "the null-player axiom", "correct"),
+        ("rivals.b", "efficiency and symmetry", "incorrect"),
+        ("rivals.b", "none, efficiency", "unreadable"),
+        ("rivals.b", "not efficiency", "unreadable"),
+        ("invent.a", "v(1)=v(2)=v(3)=0, v(12)=v(13)=v(23)=v(123)=1", "correct"),
+        ("invent.a", "v(1)=v(2)=v(3)=0, v(12)=v(13)=v(23)=1, v(123)=2", "incorrect"),
+        ("invent.a", "v(1)=v(2)=v(3)=1, v(12)=v(13)=v(23)=v(123)=1", "incorrect"),
+        ("invent.a", "v(1)=v(2)=v(3)=0, v(12)=v(13)=v(23)=v(123)=a", "unreadable"),
+        ("invent.a", "v(1)=0, v(123)=1", "unreadable"),
+        ("invent.a", "examples/taxi.csv", "unreadable"),
+        ("invent.b", "v(1)=1; v(2)=2; v(3)=3; v(12)=3; v(13)=4; v(23)=5; v(N)=6", "correct"),
+        ("invent.b", "v(1)=v(2)=v(3)=v(12)=v(13)=v(23)=0; v(N)=6", "incorrect"),
+    ],
+)
+def test_answers(name, typed, verdict):
+    assert examples()[name].check(typed).verdict == verdict
+
+
+def test_mistakes_in_terms_of_n():
+    assert examples()["weights.b"].check("1/(n binom(n, s))").mistakes == ("wrong_binomial",)
+    assert examples()["farm"].check("n^2/(n + 1)").mistakes == ("equal_split",)
+
+
+def test_practice_names_no_axiom_of_the_key():
+    mark = examples()["rivals.b"].check("none", practice=True)
+    assert mark.verdict == "incorrect"
+    assert "efficiency" not in repr(mark)
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("version = 1", "begins with format"),
+        (TOP.replace("= 1", "= 2"), "format version 2"),
+        (TOP + "part = [", "not valid TOML"),
+        (TOP + "part = [1]", "expected a table"),
+        (TOP + 'part = [{ ask = "value" }]', "have a game"),
+        (TOP + 'part = [{ ask = "weight", players = 3, size = 1, answer = 1 }]', "'answer' has no"),
+        (TOP + 'game = "[3; 2, 1]"\npart = [{ ask = "value", player = 3 }]', "no player 3"),
+        (TOP + 'points = -1\npart = [{ ask = "value" }]', "points must be"),
+        (
+            TOP + 'part = [{ ask = "value" }]\n[[exercise]]\nid = "X"\npart = [{ ask = "value" }]',
+            "twice",
+        ),
+        (
+            TOP + 'part = [{ ask = "axioms", rule = "prenucleolus", among = "symmetry" }]',
+            "neither refuted nor proved",
+        ),
+        (
+            TOP + 'game = "v(1)=a; v(2)=0; v(12)=1"\n'
+            'part = [{ ask = "property", property = "convex" }]',
+            "neither yes nor no",
+        ),
+    ],
+)
+def test_a_faulty_file_is_refused_with_the_cause(tmp_path, text, cause):
+    with pytest.raises(ExactShapError, match=cause):
+        load_exercises(written(tmp_path, text))
+
+
+def test_variants_are_tidy_seeded_and_let_no_mistake_through():
+    def runway(**options):
+        return load_exercises(EXAMPLES, only="runway", **options)["runway"]
+
+    drawn = [runway(variant=variant) for variant in range(1, 13)]
+    for question in drawn:
+        a, b, c = map(int, re.search(r"cost +(\d+) +(\d+) +(\d+)", str(question)).groups())
+        assert 0 < a < b < c
+        assert question.check(f"{a}/3, {a}/3 + {b - a}/2, {a}/3 + {b - a}/2 + {c - b}")
+        assert "/" not in question.answer
+        assert not question.harmless
+    assert len({question.answer for question in drawn}) > 6
+    assert runway(variant=1).answer == drawn[0].answer != runway(variant=1, seed=2).answer
+
+
+def test_a_flaw_is_warned_of_and_never_generated(tmp_path):
+    two = 'game = { kind = "airport", costs = [2, 6] }\nvary = true\npart = [{ ask = "value" }]'
+    path = written(tmp_path, TOP + two)  # with two players, all weights are equal
+    assert "equal weights" in sheet(path).stderr
+    assert (sheet(path).exit_code, sheet(path, "--strict").exit_code) == (0, 1)
+    result = sheet(path, "--variants", 1, "-o", tmp_path / "s.md")
+    assert (result.exit_code, "equal_weights" in result.stderr) == (2, True)
+    assert list(tmp_path.iterdir()) == [path]
+
+
+def test_the_key_is_apart_from_the_sheet(tmp_path):
+    assert sheet(EXAMPLES, "--only", "runway", "-o", tmp_path / "s.md").exit_code == 0
+    assert "(2, 8, 20)" not in (tmp_path / "s.md").read_text(encoding="utf-8")
+    assert "(2, 8, 20)" in (tmp_path / "s-key.md").read_text(encoding="utf-8")
+    path = written(tmp_path, TOP + AWKWARD)
+    assert "overwrite" in sheet(path, "--format", "text", "-o", path).stderr
+
+
+def test_moodle_xml(tmp_path):
+    bank = sheet(EXAMPLES, "--only", "runway,council", "--variants", 2, "--format", "moodle")
+    quiz = ElementTree.fromstring(bank.stdout)
+    assert [q.get("type") for q in quiz] == ["category", "essay", "essay", "category", "essay"]
+    assert quiz[2].findtext("questiontext/text").startswith("<p>[runway, variant 2, seed 1]")
+    assert "5/12" in quiz[4].findtext("graderinfo/text")
+    awkward = sheet(written(tmp_path, TOP + AWKWARD), "--format", "moodle").stdout
+    text = ElementTree.fromstring(awkward)[1].findtext("questiontext/text")
+    assert "<i>" not in text
+    assert r"\(\end" not in text
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")
+def test_the_latex_compiles(tmp_path):
+    for path in EXAMPLES, written(tmp_path, TOP + AWKWARD):
+        assert sheet(path, "--variants", 1, "-o", tmp_path / "s.tex").exit_code == 0
+        for name in "s.tex", "s-key.tex":
+            command = ["pdflatex", "-interaction=nonstopmode", "-halt-on-error", name]
+            subprocess.run(command, cwd=tmp_path, check=True, capture_output=True)
