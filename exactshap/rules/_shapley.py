@@ -10,6 +10,7 @@ from exactshap._base.allocation import Allocation
 from exactshap._base.batches import lending
 from exactshap._base.game import Game, tabulated, worth_of
 from exactshap._base.players import EMPTY, Player
+from exactshap._base.solution import solving
 from exactshap._base.work import LIMIT, require_within
 from exactshap._errors import InputError
 from exactshap._numbers.kinds import Number
@@ -76,4 +77,5 @@ def shapley(
     with lending(executor):
         table = tabulated(game, limit)
     payoffs = METHODS[method].run(table)
-    return Allocation(payoffs, base_value=table(EMPTY), rule="shapley", method=method)
+    paid = Allocation(payoffs, base_value=table(EMPTY), rule="shapley", method=method)
+    return solving(game, paid)

@@ -48,6 +48,8 @@ class Allowance:
     def rounding(self, truth: Truth) -> Fraction:
         """What the arithmetic can lose on worths of this size."""
         epsilon, per_spread, per_size, smallest = ARITHMETIC[self.precision.arithmetic]
+        if truth.trees is not None:  # a tree's sums are short, where a table's have 2^D terms
+            per_spread = -(-per_spread // 4)
         return epsilon * (per_spread * truth.spread + per_size * truth.size) + smallest
 
     def for_values(self, truth: Truth) -> Fraction:

@@ -1,0 +1,138 @@
+"""exactshap audit"""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Hashable, Sequence
+from decimal import Decimal
+from typing import Any
+
+import click
+
+from exactshap._cli import exits
+from exactshap._cli.model_input import (
+    as_frame,
+    columns_option,
+    header_option,
+    open_model,
+    running_user_code,
+    wants_frames,
+)
+from exactshap._cli.options import limit_option
+from exactshap._errors import InputError
+from exactshap._formats.cells import is_numeral
+from exactshap._formats.data import DataFile, is_float, read_data
+from exactshap._formats.model_rows import model_rows
+from exactshap.models._arguments import REMOVALS
+from exactshap.validation._auditing.attributions import is_base_name
+from exactshap.validation._auditing.audit import audit
+from exactshap.validation._comparing.precision import is_decimal_text
+
+
+@click.command(
+    "audit", short_help="Judge attributions that you already have, and say what is wrong."
+)
+@click.argument("reference", metavar="MODEL")
+@click.option("--data", required=True, metavar="CSV", help="The rows that were explained.")
+@click.option("--claimed", required=True, metavar="CSV", help="Their attributions, row for row.")
+@click.option("--background", metavar="CSV", help="Rows to draw removed features from. All count.")
+@click.option("--baseline", metavar="CSV", help="One row that gives removed features their values.")
+@click.option(
+    "--removal",
+    type=click.Choice(REMOVALS, case_sensitive=False),
+    help="[default: marginal with --background, baseline with --baseline, and else path]",
+)
+@click.option("--output", type=int, metavar="K", help="The class or target, by position from 0.")
+@click.option("--base-value", metavar="NUMBER", help="The claimed base value, if no column has it.")
+@click.option(
+    "--precision",
+    metavar="NAME|N",
+    callback=lambda _, __, text: int(text) if text and text.isdecimal() else text,
+    help="exact, float64, float32, float16, or so many decimals.  [default: what the file shows]",
+)
+@click.option("--tolerance", metavar="NUMBER", help="An absolute tolerance, in place of the rule.")
+@columns_option
+@header_option
+@click.option("--html", "html_path", metavar="FILE", help="Write the report as one HTML page.")
+@click.option("--json", "json_path", metavar="FILE", help="Write the report as JSON.")
+@click.option(
+    "--format",
+    "form",
+    type=click.Choice(["text", "json", "html"], case_sensitive=False),
+    default="text",
+)
+@limit_option
+def command(
+    reference: str,
+    data: str,
+    claimed: str,
+    background: str | None,
+    baseline: str | None,
+    columns: list[str] | None,
+    header: bool | None,
+    html_path: str | None,
+    json_path: str | None,
+    form: str,
+    **options: Any,
+) -> None:
+    """Hold the attributions in --claimed against MODEL's exact Shapley values for --data.
+
+    MODEL is a saved tree model or module:name, as for `explain`. Claimed columns are matched with
+    the features by name. One named base_value, bias or expected_value holds the base value.
+    Exits with 1 if any row is wrong.
+    """
+    paths = {"data": data, "background": background, "baseline": baseline}
+    _refuse_overwriting([html_path, json_path], [reference, claimed, *paths.values()])
+    model = open_model(reference)
+    files = {role: read_data(path, header=header) for role, path in paths.items() if path}
+    tables: dict[str, Any] = dict(
+        zip(files, model_rows(model, [*files.values()], columns), strict=True)
+    )
+    first = tables["data"][0]
+    cells = _claimed_cells(read_data(claimed, header=header), first)
+    if len(cells) != len(tables["data"]):
+        raise InputError(f"{claimed} has {len(cells)} rows, and {data} has {len(tables['data'])}")
+    with running_user_code():
+        if wants_frames(model, tables["data"]):
+            tables = {role: as_frame(table) for role, table in tables.items()}
+        found = audit(model, tables.pop("data"), cells, **tables, **options)
+    for path, write in ((html_path, found.to_html), (json_path, found.to_json)):
+        if path is not None:
+            write(path)
+    shown = {"text": lambda: f"{found}\n", "json": found.to_json, "html": found.to_html}
+    click.echo(shown[form](), nl=False)  # type: ignore[operator]
+    raise SystemExit(exits.OK if found.ok else exits.FAILED)
+
+
+def _refuse_overwriting(reports: Sequence[str | None], inputs: Sequence[str | None]) -> None:
+    taken = {os.path.realpath(path) for path in inputs if path}
+    for path in filter(None, reports):
+        if os.path.realpath(path) in taken:
+            raise InputError(f"{path} is an input or the other report: choose another name")
+        taken.add(os.path.realpath(path))
+
+
+def _claimed_cells(file: DataFile, features: Any) -> list[tuple[str, ...]]:
+    """The cells as text, whose digits tell the precision, with any base value last."""
+    places = list(range(file.width))
+    if file.names is not None:
+        names: Sequence[Hashable] = list(features) if isinstance(features, dict) else ()
+        bases = [
+            at for at in places if is_base_name(file.names[at]) and file.names[at] not in names
+        ]
+        if len(bases) > 1:
+            raise InputError(f"{file.path} has {len(bases)} columns that could be the base value")
+        rest = [at for at in places if at not in bases]
+        if names and file.names != tuple(map(str, places)):
+            places = [*map(file.place_of, names), *bases]
+        else:
+            places = [*rest, *bases]
+    return list(zip(*(file.read(at, lambda cell: _text(file, cell)) for at in places), strict=True))
+
+
+def _text(file: DataFile, cell: str) -> str:
+    """A cell with a decimal point, whatever the file's decimal mark. A missing value stays so."""
+    if is_float(cell) and not is_numeral(cell):
+        return "nan"
+    number, plain = file.rational(cell), cell.replace(",", ".")
+    return plain if is_decimal_text(plain) and Decimal(plain) == number else str(number)

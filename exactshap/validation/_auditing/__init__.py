@@ -1,0 +1,1 @@
+"""Judge the attributions that someone already has, for many rows."""
