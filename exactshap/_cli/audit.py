@@ -100,7 +100,7 @@ def command(
         if path is not None:
             write(path)
     shown = {"text": lambda: f"{found}\n", "json": found.to_json, "html": found.to_html}
-    click.echo(shown[form](), nl=False)  # type: ignore[operator]
+    click.echo(shown[form](), nl=False)
     raise SystemExit(exits.OK if found.ok else exits.FAILED)
 
 

@@ -6,6 +6,7 @@ import os
 import platform
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 from importlib import metadata
 from typing import Any
 
@@ -91,7 +92,10 @@ def audit(
             own = None if errors is None else read_margins(errors[at, place], "a standard error")
             rule = allowance_for(shown, truth, tolerance, 0 if errors is None else errors.size)
             cells = Claim(players, list(claim.values[at, place]), base)
-            judged[at, k] = judge(cells, truth, rule, own, DIAGNOSIS_LIMIT)
+            found = judge(cells, truth, rule, own, DIAGNOSIS_LIMIT)
+            if found.ok:  # its game, which may hold 2^D worths, is not needed again
+                found = replace(found, _truth=replace(truth, values=dict(exact), game=None))
+            judged[at, k] = found
     game = _description(model, exact, claim.outputs, has_base=claim.bases is not None)
     return Audit(_findings(judged), game, _versions())
 

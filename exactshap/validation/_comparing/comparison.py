@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any
 
 from exactshap._base.game import Game
 from exactshap._base.players import is_group
+from exactshap._base.work import require_within
 from exactshap._errors import InputError
 from exactshap._numbers.arithmetic import difference
 from exactshap._numbers.decide import is_zero
@@ -188,6 +189,7 @@ def compare(
     >>> compare([0.75, 0.25, 0.25], exact).diagnosis.causes
     ('banzhaf',)
     """
+    require_within(limit, 0, "the diagnosis")
     truth = read_truth(exact, game)
     try:
         claim = read_claim(claimed, truth)

@@ -35,8 +35,7 @@ class Precision:
     def half_unit(self, number: Fraction) -> Fraction:
         """What printing can have moved a number by: half a unit in its last place.
 
-        A file does not say whether it was written to so many decimals or to so many significant
-        digits, so the place is the coarser of the two.
+        Where significant digits were counted, larger numbers end at coarser places.
         """
         if self.decimals is None:
             return Fraction(0)
@@ -98,7 +97,11 @@ def _printed(texts: Sequence[str]) -> Precision:
     is_shortest = significant in (8, 9) and all(map(_is_shortest_float32, written))
     if is_shortest or are_float32(list(map(float, written))):
         return Precision("float32", "the text is that of float32 values")
-    return Precision("float64", "the numbers are text", decimals, max(significant, 3))
+    # Significant digits show in long entries that end at different places, or in exponents.
+    ends = {e.as_tuple().exponent for e in written if len(e.as_tuple().digits) == significant}
+    floats_freely = len(ends) > 1 or all("e" in text.lower() for text in texts)
+    counted = significant if floats_freely and significant > 2 else None
+    return Precision("float64", "the numbers are text", decimals, counted)
 
 
 def _is_shortest_float32(number: Decimal) -> bool:

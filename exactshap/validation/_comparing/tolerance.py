@@ -82,7 +82,7 @@ class Allowance:
         if self.stated is None and precision.decimals is not None:
             digits = f"{precision.decimals} decimals"
             if precision.significant is not None:
-                digits += f" or {precision.significant} significant digits"
+                digits = f"{precision.significant} significant digits"
             parts.append(f"half a unit in the last of {digits}")
         if self.sigmas is not None:
             parts.append(f"{float(self.sigmas):g} standard errors")

@@ -70,7 +70,7 @@ class Truth:
     @cached_property
     def size(self) -> Fraction:
         """How large the numbers are that a computation adds up: worths, or the leaves of trees."""
-        size = abs(nearest(self.base_value) or 0) + self.spread
+        size = abs(nearest(self.base_value) or Fraction(0)) + self.spread
         return size if self.trees is None else max(size, _reach(self.trees, self.output or 0))
 
     @cached_property
@@ -132,7 +132,7 @@ def _reach(model: TreeModel, output: int) -> Fraction:
 
     def added_up() -> Fraction:
         leaves = (
-            abs(factor) * Fraction(abs(values[tree.leaves]).max())
+            abs(factor) * Fraction(float(abs(values[tree.leaves]).max()))
             for _, tree, factor, values in model.summands(output)
         )
         return sum(leaves, abs(nearest(model.base[output]) or Fraction(0)))

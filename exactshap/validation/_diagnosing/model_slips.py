@@ -145,7 +145,7 @@ def _black_box_slips(case: Suspect, game: ModelGame) -> Iterator[Slip]:
 def probabilities(margins: Array) -> Array:
     """The logistic function of one margin, or the softmax of several."""
     if margins.ndim == 1 or margins.shape[1] == 1:
-        return 1 / (1 + np.exp(-margins))
+        return np.asarray(1 / (1 + np.exp(-margins)))
     powers = np.exp(margins - margins.max(axis=1, keepdims=True))
     return np.asarray(powers / powers.sum(axis=1, keepdims=True))
 

@@ -124,7 +124,7 @@ class Suspect:
         # Rounding grows with the numbers, and a slip may have made those far larger.
         epsilon, per_spread, _, _ = ARITHMETIC[rule.precision.arithmetic]
         sizes = [abs(nearest(each.claimed) or Fraction(0)) for each in entries]
-        more = epsilon * per_spread * max(0, max(sizes, default=0) - self.truth.largest)
+        more = epsilon * per_spread * (max([self.truth.largest, *sizes]) - self.truth.largest)
         if all(outcome.values[each.key] == each.exact for each in entries):
             more = Fraction(0)
         for each in entries:
@@ -135,5 +135,7 @@ class Suspect:
         if base is None or base.ok:  # libraries often take the base value from `predict`
             return True
         return outcome.base_value is not None and replace(
-            base, tolerance=base.tolerance + epsilon * per_spread * abs(nearest(base.claimed) or 0)
+            base,
+            tolerance=base.tolerance
+            + epsilon * per_spread * abs(nearest(base.claimed) or Fraction(0)),
         ).agrees_with(outcome.base_value())

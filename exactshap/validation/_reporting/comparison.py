@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 from exactshap._numbers.printing import as_decimal, as_text
 from exactshap.teaching._document import Block, Document, Inline, Paragraph, Strong, Table
+from exactshap.validation._comparing.precision import is_fraction
 from exactshap.validation._comparing.truth import nearest
 
 if TYPE_CHECKING:
@@ -82,7 +83,7 @@ def _line(name: str, entry: Entry) -> list[Inline]:
     digits = _digits_to_tell_apart(entry)
     if entry.claimed is None:
         claimed = reprlib.repr(entry.cell) if isinstance(entry.cell, str) else str(entry.cell)[:30]
-    elif isinstance(entry.cell, Fraction) or "/" in str(entry.cell):
+    elif isinstance(entry.cell, int) or is_fraction(entry.cell):
         claimed = readable(entry.claimed, digits)
     else:
         claimed = brief(entry.claimed, digits)

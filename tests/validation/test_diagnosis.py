@@ -1,0 +1,186 @@
+"""Each slip is made here by brute force in floats, apart from the code that diagnoses it."""
+
+from dataclasses import replace
+from fractions import Fraction
+from math import comb, factorial
+
+import numpy as np
+import pytest
+
+from exactshap import Game, explain, games, rules, shapley
+from exactshap.models.trees import Routing, Tree, TreeModel
+from exactshap.validation import compare
+
+RANDOM = np.random.default_rng(1)
+WORTHS = RANDOM.normal(size=16)
+GAME = Game.from_vector(WORTHS, order="binary")
+BY_SIZE = [0, 1, 2, 4, 8, 3, 5, 9, 6, 10, 12, 7, 11, 13, 14, 15]
+
+
+def values(v, weight=lambda D, s: 1 / (D * comb(D - 1, s))):
+    D = len(v).bit_length() - 1
+    return np.array(
+        [
+            sum(weight(D, S.bit_count()) * (v[S | b] - v[S]) for S in range(2**D) if not S & b)
+            for b in (1 << d for d in range(D))
+        ]
+    )
+
+
+def marginal(f, x, rows):
+    masks = [[S >> d & 1 for d in range(len(x))] for S in range(2 ** len(x))]
+    return values([np.mean(f(np.where(mask, x, rows))) for mask in masks])
+
+
+def causes(claimed, exact, **options):
+    return compare(claimed, exact, **options).diagnosis.causes
+
+
+BANZHAF = values(WORTHS, lambda D, s: 1 / 8)
+
+
+@pytest.mark.parametrize(
+    ("claimed", "cause"),
+    [
+        (BANZHAF, "banzhaf"),
+        (BANZHAF * 8, "banzhaf"),
+        (BANZHAF / BANZHAF.sum() * (WORTHS[-1] - WORTHS[0]), "banzhaf"),
+        (values(WORTHS, lambda D, s: factorial(s) * factorial(D - s) / factorial(D)), "weights"),
+        (values(WORTHS, lambda D, s: s == D - 1), "weights"),
+        (values(WORTHS[BY_SIZE]), "vector-order"),
+        (values(WORTHS[np.argsort(BY_SIZE)]), "vector-order"),
+        (values([0, *WORTHS[1:]]), "empty-coalition"),
+        (values(WORTHS, lambda D, s: (s > 0) / (D * comb(D - 1, s))), "empty-coalition"),
+        ({"values": values(WORTHS), "base_value": 0.0}, "empty-coalition"),
+        (values(WORTHS)[::-1], "permuted"),
+        (np.diff(WORTHS[[0, 1, 3, 7, 15]]), "one-ordering"),
+        ([(WORTHS[-1] - WORTHS[0]) / 4] * 4, "equal-division"),
+        (values(WORTHS) * 4 / 9, "scaled"),
+        (-values(WORTHS), "negated"),
+        (values(WORTHS).round(3), "rounded"),
+        (values(WORTHS) + 1e-7, "precision"),
+    ],
+)
+def test_slips_on_a_game(claimed, cause):
+    assert causes(claimed, shapley(GAME)) == (cause,)
+
+
+def test_every_way_of_giving_the_game():
+    plain = list(shapley(GAME).values())
+    assert causes(BANZHAF, GAME) == causes(BANZHAF, plain, game=GAME) == ("banzhaf",)
+    assert causes(BANZHAF, shapley(GAME, method="potential")) == ("banzhaf",)
+    assert "game=" in compare(BANZHAF, plain).diagnosis
+
+
+def test_an_unknown_cause_is_said_to_be_so_with_the_axioms_broken():
+    game = Game.from_dividends({(1, 2): 2, (3,): 5}, players=4)
+    found = compare([1.3, 0.7, 4.9, 0.4], shapley(game)).diagnosis
+    assert found.causes == ()
+    assert "unknown" in found
+    assert found.broken == ("efficiency", "null player", "symmetry")
+    found = compare(values(WORTHS) + np.array([0.01, -0.01, 0, 0]), GAME).diagnosis
+    assert found.causes == found.broken == ()
+
+
+def test_zero_and_equal_values_alone_break_no_axiom():
+    game = Game.from_vector([1, 1, 0], order="size")  # both get 0, and neither is null
+    assert compare([0.3, -0.3], game).diagnosis.broken == ("symmetry",)
+
+
+def test_the_cost_is_bounded_and_what_was_left_out_is_said():
+    exact = shapley(games.airport(range(1, 61)))
+    found = compare([float(each) + d % 7 / 10 for d, each in exact.items()], exact).diagnosis
+    assert "vector-order" in found.not_tried
+    assert "Not tried" in found
+    assert "weights" in compare(BANZHAF, GAME, limit=1).diagnosis.not_tried
+
+
+def test_ten_features():
+    exact = shapley(games.additive(range(1, 13)))
+    assert causes([0, 0, *(k + 0.3 for k in range(3, 13))], exact) == ("ten-features",)
+    assert causes([0, 0, *range(3, 13)], exact) == ("ten-features",)
+
+
+def test_halved_interactions():
+    game = Game.from_dividends({(1,): 3, (1, 2): 2})
+    exact = rules.interactions(game, index="sii", order=2)
+    assert compare([[4, 2], [2, 1]], exact).ok
+    assert not compare([[4, 2], [0, 1]], exact).ok
+    assert causes([[4, 1], [1, 1]], exact) == ("halved-interactions",)
+    assert causes([[3, 1], [1, 0]], exact) == ("halved-interactions",)
+
+
+def f(X):
+    return 1 / (1 + np.exp(-(X[:, 0] * X[:, 1] + X[:, 2] ** 2 / 3)))
+
+
+X, ROWS = RANDOM.normal(size=3) * 2, RANDOM.normal(size=(130, 3))
+DRAWN = np.arange(130)
+np.random.RandomState(0).shuffle(DRAWN)
+
+
+@pytest.mark.parametrize(
+    ("claimed", "cause"),
+    [
+        (marginal(f, X, ROWS[:100]), "subsampled-background"),
+        (marginal(f, X, ROWS[DRAWN[:100]]), "subsampled-background"),
+        (marginal(f, X, ROWS.mean(axis=0)[None]), "removal"),
+        (marginal(f, X, np.zeros((1, 3))), "removal"),
+        (marginal(f, X, ROWS) * 130, "sum-for-mean"),
+        (marginal(lambda Z: np.log(f(Z) / (1 - f(Z))), X, ROWS), "output-space"),
+        (marginal(lambda Z: f(np.trunc(Z)), X, ROWS), "integer-inputs"),
+        (marginal(lambda Z: f(np.float32(Z).astype(float)), X, ROWS), "float32-inputs"),
+    ],
+)
+def test_slips_on_a_black_box(claimed, cause):
+    assert causes(claimed, explain(f, X, background=ROWS)) == (cause,)
+
+
+def test_close_values_taken_as_equal():
+    exact = explain(lambda Z: (Z[:, 0] > 1e5) + Z[:, 1], [100001.0, 1], baseline=[1e5, 0])
+    assert "close-values" in causes([0.0, 1.0], exact)
+
+
+def stump(feature, threshold, high):
+    return Tree(
+        left=[1, -1, -1],
+        right=[2, -1, -1],
+        feature=[feature, 0, 0],
+        threshold=[threshold, 0, 0],
+        missing_left=[False] * 3,
+        values=[[0], [0], [high]],
+        cover=[4, 3, 1],
+    )
+
+
+MODEL = TreeModel(
+    trees=(stump(0, 0.1, 6), stump(1, 0.5, 10)), feature_count=2, scale=Fraction(1, 2)
+)
+
+
+@pytest.mark.parametrize(
+    ("x", "claimed", "cause"),
+    [
+        ([0.100000001, 1], [0, 5], "float32-thresholds"),  # float32's 0.1 is 0.10000000149…
+        ([0.1, 1], [3, 5], "float32-inputs"),
+        ([1, 0.5], [3, 5], "strictness"),
+        ([np.nan, 1], [0, 5], "missing-values"),
+        ([1, 1], [6, 10], "sum-for-mean"),
+        ([1, 1], [2.25, 3.75], "removal"),
+    ],
+)
+def test_slips_on_trees(x, claimed, cause):
+    assert cause in causes(claimed, explain(MODEL, x, background=[[0, 0]]))
+
+
+def test_a_slip_that_changes_nothing_is_not_named():
+    model = replace(MODEL, routing=Routing(float32_inputs=True))
+    assert causes([5, 3], explain(model, [1, 1], background=[[0, 0]])) == ("permuted",)
+
+
+def test_probability_for_the_margin_of_trees():
+    def chance(Z):
+        return 1 / (1 + np.exp(-3 * (Z[:, 0] > 0.1) - 5 * (Z[:, 1] > 0.5)))
+
+    exact = explain(replace(MODEL, output_space="margin"), [1, 1], background=ROWS[:9, :2])
+    assert causes(marginal(chance, [1, 1], ROWS[:9, :2]), exact) == ("output-space",)
