@@ -108,7 +108,7 @@ def with_axioms(mark: Mark, links: Sequence[Link], key: Key, background: Backgro
             if not set(symbols_in(*key.assumptions)) <= set(point):
                 return mark
             game, claimed = game.subs(point), claimed.subs(point)
-        verdicts = check(game, claimed, axioms=axioms, limit=_STEPS)
+        verdicts = check(game, claimed, axioms=axioms, limit=_STEPS / 10)
         broken = [name for name in axioms if verdicts[name].status == "violated"]
     if "null_player" in broken:  # a null player is a dummy too
         broken = [name for name in broken if name != "dummy_player"]

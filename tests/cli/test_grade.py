@@ -119,6 +119,12 @@ def test_namesakes_and_students_without_an_id_are_not_merged(export):
     assert [row["counted"] for row in table(path, "marks")] == ["yes"] * 3
 
 
+def test_names_are_kept_and_averages_set_aside_in_any_column(export):
+    path = export("taxi.a,weight,name,id", "1,1,student-01,7", "0.5,0.5,Overall average,")
+    assert [row["name"] for row in table(path, "marks")] == ["student-01"]
+    assert "Line 3" in grade(path).stderr
+
+
 def test_semicolons_in_every_answer_are_not_the_delimiter(export):
     path = export("id,taxi.b", *[f"s{i},4/3; 13/3; 49/3" for i in range(5)])
     assert {row["total"] for row in table(path, "marks", only="taxi.b")} == {"2"}

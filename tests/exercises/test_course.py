@@ -130,6 +130,13 @@ def test_practice_names_no_axiom_of_the_key():
     ("text", "cause"),
     [
         ("version = 1", "begins with format"),
+        (TOP + 'part = [{ ask = "weight", players = 3000000, size = 1 }]', "up to 100 players"),
+        (TOP + 'part = [{ ask = "example", players = 2, shapley = ["a", 1] }]', "rational"),
+        (
+            TOP + 'game = { kind = "typed", counts = { b = "n" }, worth = "1/b" }\n'
+            'part = [{ ask = "value" }]',
+            "divides by zero",
+        ),
         (TOP.replace("= 1", "= 2"), "format version 2"),
         (TOP + "part = [", "not valid TOML"),
         (TOP + "part = [1]", "expected a table"),

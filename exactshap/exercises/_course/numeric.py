@@ -11,7 +11,7 @@ from typing import Any
 
 from exactshap._base.game import Game
 from exactshap._base.players import Player
-from exactshap._errors import InputError
+from exactshap._errors import InputError, TooLargeError
 from exactshap._numbers.arithmetic import difference
 from exactshap._numbers.coerce import to_number
 from exactshap._numbers.grammar import read_condition
@@ -27,7 +27,7 @@ from exactshap.exercises._course.worded import yes_or_no
 from exactshap.exercises._diagnosis import Background, background_of, harmless_mistakes
 from exactshap.exercises._key import Key, make_key
 from exactshap.exercises._mark import Mark
-from exactshap.exercises._mistakes import mistaken_by_type, mistaken_weights
+from exactshap.exercises._mistakes import MAX_PLAYERS, mistaken_by_type, mistaken_weights
 from exactshap.rules._shapley import shapley
 from exactshap.rules._weight import weight
 from exactshap.teaching._document import Block, Equation, Paragraph
@@ -107,6 +107,8 @@ def _value_by_type(setting: Setting, values: Any, player: Player | None) -> Task
 def coalition_weight(fields: Fields, setting: Setting) -> Iterator[Task]:
     """w(D, s), in numbers or in symbols."""
     D, s = to_number(fields.get("players", NUMBER)), to_number(fields.get("size", NUMBER))
+    if any(isinstance(each, Fraction) and each > MAX_PLAYERS for each in (D, s)):
+        raise TooLargeError(f"a weight may be asked for up to {MAX_PLAYERS} players")
     right = weight(D, s)
     possible = [to_sympy(s) >= 0, to_sympy(difference(D, s)) >= 1] if symbols_in(D, s) else []
     key = make_key(right, assume=[*setting.assume, *possible, *_whole(D, s)])

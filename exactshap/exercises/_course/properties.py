@@ -100,6 +100,8 @@ def example(fields: Fields, setting: Setting) -> Iterator[Task]:
         raise InputError(f"properties are among {', '.join(_DEMANDS)}, not {unknown[0]!r}")
     given = fields.get("shapley", list, None)
     values = None if given is None else _allocation(given, players)
+    if values and not all(isinstance(paid, Fraction) for paid in values.values()):
+        raise InputError("shapley must list rational numbers")
     found = next((g for g in _candidates(players, values) if not _fault(g, demands, values)), None)
     if found is None:
         raise InputError(f"none of {_TRIES:,} small games has these properties, so there is no key")

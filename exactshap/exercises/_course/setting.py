@@ -44,8 +44,8 @@ class Setting:
     """The number of players of each type, where one of these is a symbol."""
 
     def required_game(self) -> Game:
-        if self.game is None:
-            raise InputError("this question needs the exercise to have a game")
+        if self.game is None or not (self.counts or self.game.players):
+            raise InputError("this question needs the exercise to have a game, with players")
         return self.game
 
 
@@ -188,7 +188,10 @@ def _recipe(worth: Expr, names: list[Expr]) -> tuple[Any, ...]:
 def _follow(recipe: tuple[Any, ...], present: Sequence[Any]) -> Any:
     operation, operand = recipe
     if operation in _OPERATIONS:
-        return reduce(_OPERATIONS[operation], [_follow(part, present) for part in operand])
+        try:
+            return reduce(_OPERATIONS[operation], [_follow(part, present) for part in operand])
+        except ZeroDivisionError:
+            raise InputError("worth divides by zero for some coalition") from None
     return present[operand] if operation == "count" else operand
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 from exactshap._errors import InputError
 
@@ -74,6 +74,15 @@ def wording_columns(header: Sequence[str], column: int) -> list[int]:
         for i, cell in enumerate(header)
         if own and i != column and (other := _NUMBERED.fullmatch(folded(cell)))
         if other["number"] == own["number"]
+    ]
+
+
+def describing_columns(header: Sequence[str], taken: Collection[int]) -> list[int]:
+    """The columns that may say who answered: all but those taken, and the platform's own points."""
+    return [
+        i
+        for i, cell in _without_echoes(header).items()
+        if i not in taken and not (i - 1 in taken and _POINTS.fullmatch(cell))
     ]
 
 

@@ -15,6 +15,7 @@ from exactshap.exercises._marking.columns import (
     TAG,
     answer_columns,
     column_named,
+    describing_columns,
     folded,
     wording_columns,
 )
@@ -62,7 +63,7 @@ class Attempt:
     """Empty if the export does not say, and then the attempt stands alone."""
     number: int | None
     about: Sequence[str]
-    """The cells before the first answer."""
+    """The cells that are not about a question, such as names."""
     responses: Mapping[str, Response]
 
 
@@ -90,7 +91,8 @@ def read_export(path: PathLike, questions: Sequence[str], layout: Layout) -> Exp
             attempts.append(reader.attempt(row))
     if not attempts:
         raise InputError(f"{path}: there are no responses below the header")
-    return Export(reader.header[: reader.first], attempts, [*reader.choices(), *notes])
+    about = [reader.header[i] for i in reader.about]
+    return Export(about, attempts, [*reader.choices(), *notes])
 
 
 def _header(
@@ -112,8 +114,12 @@ def _header(
 class _Reader:
     def __init__(self, header: list[str], columns: Mapping[str, int], layout: Layout) -> None:
         self.header, self.columns, self.layout = header, columns, layout
-        self.wordings = {name: wording_columns(header, i) for name, i in columns.items()}
-        self.first = min(min([i, *self.wordings[name]]) for name, i in columns.items())
+        self.wordings = {
+            name: [i for i in wording_columns(header, column) if i not in columns.values()]
+            for name, column in columns.items()
+        }
+        taken = {i for name, column in columns.items() for i in (column, *self.wordings[name])}
+        self.about = describing_columns(header, taken)
         identifiers = [found for pattern in _IDENTIFIERS for found in self._like(pattern)]
         self.student = [column_named(header, name) for name in layout.student] or identifiers[:1]
         self.number = self._chosen(layout.attempt, _ATTEMPT)
@@ -132,8 +138,13 @@ class _Reader:
 
     def is_average(self, row: Row) -> bool:
         """A student who is called Media has an identifier too."""
-        about = [folded(self._cell(row, i)) for i in (0, *self.student)]
-        return bool(_AVERAGE.fullmatch(about[0])) and set(about) <= {about[0], "", "-"}
+        labels = {
+            c for i in (0, *self.about) if _AVERAGE.fullmatch(c := folded(self._cell(row, i)))
+        }
+        identifiers = {folded(self._cell(row, i)) for i in self.student}
+        if not self.student:  # then only the words that platforms use are safe from being a name
+            return any(" " in label or "durchschnitt" in label for label in labels)
+        return bool(labels) and identifiers <= {*labels, "", "-"}
 
     def attempt(self, row: Row) -> Attempt:
         number = self._cell(row, self.number)
@@ -142,7 +153,7 @@ class _Reader:
             row.line,
             student.strip(),
             int(number) if re.fullmatch("[0-9]{1,9}", number) else None,
-            [self._cell(row, i) for i in range(self.first)],
+            [self._cell(row, i) for i in self.about],
             {name: self._response(row, name) for name in self.columns},
         )
 
@@ -150,7 +161,7 @@ class _Reader:
         column = self.columns[name]
         typed = self._cell(row, column)
         if any(row.cells[len(self.header) :]):
-            whole = " | ".join(row.cells[self.first :])
+            whole = " | ".join(row.cells[min(self.columns.values()) :])
             return Response(whole, doubt="its row has more cells than the header")
         texts = [self.header[column], *(self._cell(row, i) for i in self.wordings[name])]
         tags = [tag for text in texts for tag in TAG.finditer(text)]
