@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Hashable, Sequence
 from decimal import Decimal
 from typing import Any
@@ -23,6 +24,7 @@ from exactshap._errors import InputError
 from exactshap._formats.cells import is_numeral
 from exactshap._formats.data import DataFile, is_float, read_data
 from exactshap._formats.model_rows import model_rows
+from exactshap._numbers.printing import as_decimal, as_text
 from exactshap.models._arguments import REMOVALS
 from exactshap.validation._auditing.attributions import is_base_name
 from exactshap.validation._auditing.audit import audit
@@ -135,4 +137,9 @@ def _text(file: DataFile, cell: str) -> str:
     if is_float(cell) and not is_numeral(cell):
         return "nan"
     number, plain = file.rational(cell), cell.replace(",", ".")
-    return plain if is_decimal_text(plain) and Decimal(plain) == number else str(number)
+    if is_decimal_text(plain) and Decimal(plain) == number:
+        return plain
+    if "/" in cell:
+        return as_text(number)
+    digits = re.sub("[^0-9]", "", re.split("[eE]", cell)[0]).lstrip("0")
+    return as_decimal(number, len(digits) or 1)

@@ -105,7 +105,7 @@ def run(tmp_path, monkeypatch):
     (tmp_path / "zero.csv").write_text("a,b\n0,0\n")
 
     def run(claimed, *more):
-        (tmp_path / "shap.csv").write_text(claimed)
+        (tmp_path / "shap.csv").write_text(claimed, encoding="utf-8")
         files = ["--data", "rows.csv", "--baseline", "zero.csv", "--claimed", "shap.csv"]
         return CliRunner().invoke(main, ["audit", "audited:f", *files, *more])
 
@@ -132,6 +132,11 @@ def test_the_command(run, claimed, code):
     result = run(claimed)
     assert result.exit_code == code
     assert "Traceback" not in result.output
+
+
+def test_a_typographic_minus_keeps_its_digits(run, tmp_path):
+    (tmp_path / "rows.csv").write_text("a,b\n-1,2\n")
+    assert run("a,b\n\N{MINUS SIGN}0.3333,2\n").exit_code == 0
 
 
 def test_the_command_writes_reports_and_spares_its_inputs(run, tmp_path):

@@ -173,6 +173,19 @@ def test_slips_on_trees(x, claimed, cause):
     assert cause in causes(claimed, explain(MODEL, x, background=[[0, 0]]))
 
 
+@pytest.mark.parametrize(
+    ("changes", "x", "claimed", "cause"),
+    [
+        ({"weight": Fraction(1, 3)}, [1, 1], [2.25, 3.75], "tree-weights"),
+        ({"categories": {0: frozenset([1])}}, [1, 1], [2.25, 3.75], "categories"),
+        ({}, [1, 1], [1.5, 2.5], "covers"),
+    ],
+)
+def test_slips_in_reading_trees(changes, x, claimed, cause):
+    model = replace(MODEL, trees=tuple(replace(tree, **changes) for tree in MODEL.trees))
+    assert cause in causes(claimed, explain(model, x))
+
+
 def test_a_slip_that_changes_nothing_is_not_named():
     model = replace(MODEL, routing=Routing(float32_inputs=True))
     assert causes([5, 3], explain(model, [1, 1], background=[[0, 0]])) == ("permuted",)

@@ -84,7 +84,7 @@ def diagnose(
     not_tried = tuple(name for name in skipped if name not in causes)
     if not_tried and not causes:
         sentences.append(f"Not tried, for their cost: {', '.join(not_tried)}.")
-    if not causes and found._truth.game is None:
+    if not causes and found._truth.game is None and found._truth.rule in ("given", "shapley"):
         sentences.append("Slips that need the game were not tried: pass it as game=.")
     return _written(" ".join(sentences), causes, broken=tuple(breaches), not_tried=not_tried)
 

@@ -1,4 +1,4 @@
-"""An audit, for people to read: the verdict, the causes, the worst rows, and what it rests on."""
+"""An audit, for people to read: the verdict, the causes, what it rests on, and the worst rows."""
 
 from __future__ import annotations
 
@@ -24,12 +24,13 @@ def audit_document(found: Audit, *, is_short: bool = False) -> Document:
     worst = sorted(found.wrong, key=lambda each: -size_of(each.comparison.max_error))
     blocks: list[Block] = [_verdict(found, worst)]
     if worst:
-        blocks += [Items(list(cause_sentences(found))), Heading("Wrong rows")]
-        blocks.append(_rows_table(found, worst, _LISTED[is_short]))
+        blocks.append(Items(list(cause_sentences(found))))
+    blocks += [Heading("What was checked"), Items(list(_grounds(found, is_short)))]
+    if worst:
+        blocks += [Heading("Wrong rows"), _rows_table(found, worst, _LISTED[is_short])]
     for each in () if is_short else worst[:_DETAILED]:
         blocks += [Heading(f"Row {_name(found, each)}", 2), Paragraph(str(each.diagnosis))]
         blocks.append(entries_table(each.comparison, "Feature"))
-    blocks += [Heading("What was checked"), Items(list(_grounds(found, is_short)))]
     return Document("Audit of Shapley values", blocks)
 
 

@@ -32,13 +32,16 @@ def brief(number: Any, digits: int = 2) -> str:
     return format(rounded, "f" if -5 < rounded.adjusted() < max(digits, 6) else "e")
 
 
-def readable(number: Any, digits: int) -> str:
+def readable(number: Any, digits: int, longest: int = _SHORT) -> str:
     """A short fraction or a formula as it is. A long one is rounded, and marked so."""
     if isinstance(number, Fraction):
-        is_short = abs(number.numerator) < _SHORT**2 and number.denominator < _SHORT
+        is_short = abs(number.numerator) < _SHORT**2 and number.denominator < longest
     else:
         is_short = nearest(number) is None or len(as_text(number)) < 30
-    return as_text(number) if is_short else f"≈ {brief(number, digits)}"
+    if is_short:
+        return as_text(number)
+    rounded = brief(number, digits)
+    return rounded if Decimal(rounded) == number else f"≈ {rounded}"
 
 
 def headline(found: Comparison) -> str:
@@ -80,16 +83,16 @@ def _verdict(found: Comparison) -> str:
 
 
 def _line(name: str, entry: Entry) -> list[Inline]:
-    digits = _digits_to_tell_apart(entry)
+    digits, longest = _digits_to_tell_apart(entry), _SHORT
     if entry.claimed is None:
         claimed = reprlib.repr(entry.cell) if isinstance(entry.cell, str) else str(entry.cell)[:30]
-    elif isinstance(entry.cell, int) or is_fraction(entry.cell):
+    elif is_fraction(entry.cell) or isinstance(entry.cell, int):
         claimed = readable(entry.claimed, digits)
     else:
-        claimed = brief(entry.claimed, digits)
+        claimed, longest = brief(entry.claimed, digits), 10  # decimals are read beside decimals
     mark = "" if entry.ok else Strong("undecided" if entry.is_undecided else "wrong", "bad")
     error = brief(entry.error) if entry.distance else "0"
-    return [name, claimed, readable(entry.exact, digits), error, mark]
+    return [name, claimed, readable(entry.exact, digits, longest), error, mark]
 
 
 def _digits_to_tell_apart(entry: Entry) -> int:
