@@ -16,6 +16,7 @@ from exactshap._cli.model_input import (
     columns_option,
     header_option,
     open_model,
+    removal_options,
     running_user_code,
     wants_frames,
 )
@@ -25,7 +26,6 @@ from exactshap._formats.cells import is_numeral
 from exactshap._formats.data import DataFile, is_float, read_data
 from exactshap._formats.model_rows import model_rows
 from exactshap._numbers.printing import as_decimal, as_text
-from exactshap.models._arguments import REMOVALS
 from exactshap.validation._auditing.attributions import is_base_name
 from exactshap.validation._auditing.audit import audit
 from exactshap.validation._comparing.precision import is_decimal_text
@@ -37,14 +37,7 @@ from exactshap.validation._comparing.precision import is_decimal_text
 @click.argument("reference", metavar="MODEL")
 @click.option("--data", required=True, metavar="CSV", help="The rows that were explained.")
 @click.option("--claimed", required=True, metavar="CSV", help="Their attributions, row for row.")
-@click.option("--background", metavar="CSV", help="Rows to draw removed features from. All count.")
-@click.option("--baseline", metavar="CSV", help="One row that gives removed features their values.")
-@click.option(
-    "--removal",
-    type=click.Choice(REMOVALS, case_sensitive=False),
-    help="[default: marginal with --background, baseline with --baseline, and else path]",
-)
-@click.option("--output", type=int, metavar="K", help="The class or target, by position from 0.")
+@removal_options
 @click.option("--base-value", metavar="NUMBER", help="The claimed base value, if no column has it.")
 @click.option(
     "--precision",

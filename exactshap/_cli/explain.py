@@ -13,6 +13,7 @@ from exactshap._cli.model_input import (
     columns_option,
     header_option,
     open_model,
+    removal_options,
     running_user_code,
     wants_frames,
 )
@@ -21,21 +22,13 @@ from exactshap._errors import ExactShapError, InputError
 from exactshap._formats.data import DataFile, read_data
 from exactshap._formats.model_rows import model_rows
 from exactshap.models import explain
-from exactshap.models._arguments import REMOVALS
 from exactshap.models.trees import TreeModel
 
 
 @click.command("explain", short_help="Print the exact Shapley values of a model's predictions.")
 @click.argument("reference", metavar="MODEL")
 @click.option("--data", required=True, metavar="CSV", help="The rows to explain.")
-@click.option("--background", metavar="CSV", help="Rows to draw removed features from. All count.")
-@click.option("--baseline", metavar="CSV", help="One row that gives removed features their values.")
-@click.option(
-    "--removal",
-    type=click.Choice(REMOVALS, case_sensitive=False),
-    help="[default: marginal with --background, baseline with --baseline, and else path]",
-)
-@click.option("--output", type=int, metavar="K", help="The class or target, by position from 0.")
+@removal_options
 @click.option(
     "--row",
     "chosen",

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, redirect_stdout
 from typing import Any
 
@@ -13,6 +13,7 @@ import click
 from exactshap._cli.options import import_object
 from exactshap._errors import ExactShapError, InputError, import_optional
 from exactshap._formats.model_rows import Record
+from exactshap.models._arguments import REMOVALS
 from exactshap.models._explain import is_formula
 from exactshap.models.black_box.dtypes import typed
 from exactshap.models.black_box.game import function_of, trained_on
@@ -29,6 +30,29 @@ header_option = click.option(
     default=None,
     help="Whether the first row of a file names the columns.  [default: if it has any text]",
 )
+_REMOVAL_OPTIONS = (
+    click.option(
+        "--background", metavar="CSV", help="Rows to draw removed features from. All count."
+    ),
+    click.option(
+        "--baseline", metavar="CSV", help="One row that gives removed features their values."
+    ),
+    click.option(
+        "--removal",
+        type=click.Choice(REMOVALS, case_sensitive=False),
+        help="[default: marginal with --background, baseline with --baseline, and else path]",
+    ),
+    click.option(
+        "--output", type=int, metavar="K", help="The class or target, by position from 0."
+    ),
+)
+
+
+def removal_options(command: Callable[..., None]) -> Callable[..., None]:
+    """The options that say which game a prediction becomes."""
+    for option in reversed(_REMOVAL_OPTIONS):
+        command = option(command)
+    return command
 
 
 def open_model(reference: str) -> Any:

@@ -34,8 +34,8 @@ FULL_DIAGNOSES = 8
 """On so many rows every slip is tried. On the rest, only the slips that were found on those."""
 
 _LIBRARIES = (
-    "exactshap", "numpy", "pandas", "scikit-learn", "xgboost", "lightgbm", "catboost", "shap",
-    "shapiq",
+    "exactshap", "numpy", "pandas", "scikit-learn", "xgboost", "xgboost-cpu", "lightgbm",
+    "catboost", "shap", "shapiq",
 )  # fmt: skip
 
 
