@@ -11,7 +11,7 @@ from exactshap._base.game import Game
 from exactshap._errors import ExactShapError, FloatWarning
 
 if TYPE_CHECKING:
-    from exactshap import games, models, rules
+    from exactshap import checker, exercises, games, models, rules, teaching, validation
     from exactshap._formats import load_game, save_game
     from exactshap.models import explain
     from exactshap.rules._shapley import shapley
@@ -22,6 +22,8 @@ __all__ = [
     "ExactShapError",
     "FloatWarning",
     "Game",
+    "checker",
+    "exercises",
     "explain",
     "games",
     "load_game",
@@ -29,6 +31,8 @@ __all__ = [
     "rules",
     "save_game",
     "shapley",
+    "teaching",
+    "validation",
     "weight",
 ]
 

@@ -14,7 +14,8 @@ from exactshap._cli.exits import BAD_INPUT, INTERRUPTED, UNDECIDED
 from exactshap._errors import ExactShapError, UndefinedError
 
 COMMANDS = (
-    "solve", "check", "axioms", "explain", "audit", "validate", "vectors", "answer", "grade", "sheet",
+    "solve", "check", "axioms", "explain", "audit", "validate", "vectors",
+    "answer", "grade", "sheet",
 )  # fmt: skip
 
 

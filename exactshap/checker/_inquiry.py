@@ -1,0 +1,279 @@
+"""One axiom on one game, which may have symbols."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from random import Random
+from typing import Any
+
+from exactshap._base.game import Game, tabulated, worth_of, worths_of
+from exactshap._base.players import EMPTY, Players
+from exactshap._base.work import require_within, tracked
+from exactshap._errors import InputError, TooLargeError
+from exactshap._numbers.arithmetic import difference
+from exactshap._numbers.decide import Decision, decide, find_values
+from exactshap._numbers.decision import Condition, Point
+from exactshap._numbers.kinds import Expr, Number, is_sympy, symbols_in, to_sympy
+from exactshap._numbers.printing import as_decimal, as_text
+from exactshap._numbers.substitute import Substitution
+from exactshap.checker._inspection import is_built_in
+from exactshap.checker._premises import ZERO, any_factor
+from exactshap.checker._refute import sentence
+from exactshap.checker._running import SMALL, NoPayoffs, Runner, is_met, settle
+from exactshap.checker._samples import Sampler
+from exactshap.checker._statement import Axiom, Claim, Instance, Material, Rule, table
+from exactshap.checker._symbolic import ParameterRunner
+from exactshap.checker._verdict import Status, Verdict
+from exactshap.checker._witness import Unsettled, Witness, examine
+
+MAX_PARTNERS = 24
+"""For each choice of players. Larger games get fewer, down to one."""
+
+POINTS = 24
+"""Values of the symbols that are tried where a rule cannot be run on all at once."""
+
+FACTORS = tuple(map(Fraction, ["-1", "2", "0", "1/2", "-3", "1000", "-2/7"]))
+
+
+@dataclass(frozen=True)
+class Question:
+    game: Game
+    subject: Any
+    """A rule, or a dictionary of payoffs."""
+    partners: tuple[Game, ...]
+    tolerance: Fraction | None
+    seed: int
+    limit: float
+
+    def rule(self, values: Point | None = None) -> Rule:
+        """The subject as a rule. An allocation's symbols take the same values as the game's."""
+        if callable(self.subject):
+            return self.subject  # type: ignore[no-any-return]
+        put = Substitution((values or {},), {})
+        payoffs = {d: put(x) if is_sympy(x) else x for d, x in self.subject.items()}
+        return lambda game: payoffs
+
+
+class Inquiry:
+    """Goes through the instances of an axiom that a game offers, and keeps what it finds."""
+
+    def __init__(self, question: Question, axiom: Axiom) -> None:
+        self.question, self.axiom, self.game = question, axiom, question.game
+        self.symbols: tuple[Expr, ...] = ()
+        self.runner = Runner(question.rule(), question.tolerance)
+        self.failure: Witness | None = None
+        self.doubt = ""
+        self.met: dict[Players, str] = {}
+        """The choices of players that meet the premise, each with a sentence that says so."""
+        self.count = 0
+        self.tolerance = ZERO
+
+    def verdict(self) -> Verdict:
+        if not self.axiom.one_game and not callable(self.question.subject):
+            return self._say("undecided", "One allocation cannot settle this: it needs a rule.")
+        try:
+            if self.axiom.cases.count(len(self.game.players)):
+                self._prepare()
+                self._go_through()
+        except TooLargeError as error:
+            self.doubt = str(error)
+        if self.failure is not None:
+            return self._say("undefined" if self.failure.claim is None else "violated")
+        if self.doubt:
+            return self._say("undecided", sentence(self.doubt))
+        if not self.met:
+            absent = self.axiom.absent + ", whatever the symbols' values" * bool(self.symbols)
+            return self._say("vacuous", sentence(absent))
+        return self._say("holds", self._grounds())
+
+    def _prepare(self) -> None:
+        """Write the game out, unless only v(𝒟) is needed, and choose how to run the rule."""
+        question, D = self.question, len(self.game.players)
+        is_rule, numbers = callable(question.subject), []
+        if self.axiom.name == "efficiency" and (D > SMALL or not is_rule):
+            numbers = [self.game(EMPTY), self.game(frozenset(self.game.players))]
+        else:
+            require_within(question.limit, self._cost(), f"checking this on {D:,} players")
+            self.game = tabulated(self.game, question.limit)
+            for game in (self.game, *(question.partners if self.axiom.partner else ())):
+                numbers += filter(is_sympy, worths_of(game, question.limit))
+        self.symbols = symbols_in(*numbers, *(() if is_rule else question.subject.values()))
+        if is_rule and (self.symbols or (D > SMALL and worth_of(self.game).is_symbolic())):
+            if D <= SMALL:
+                self.runner = ParameterRunner(question.subject, question.tolerance)
+            elif not is_built_in(question.subject):
+                raise TooLargeError(f"a rule is followed through symbols for up to {SMALL} players")
+
+    def _cost(self) -> int:
+        D = len(self.game.players)
+        steps = self.axiom.cases.count(D) * (3 if self.axiom.one_game else 60) << D
+        return worth_of(self.game).cost_of(steps)
+
+    def _instances(self) -> Iterator[Instance]:
+        v, axiom, players = self.game, self.axiom, self.game.players
+        sampler = Sampler(self.question.seed)
+        for chosen in tracked(axiom.cases.among(players), axiom.cases.count(len(players)), "Cases"):
+            if axiom.partner is None:
+                yield Instance(v, chosen)
+            elif axiom.partner is any_factor:
+                yield from (Instance(v, factor=c) for c in FACTORS)
+            elif self.question.partners:
+                for u in map(tabulated, self.question.partners):
+                    yield from [Instance(v, chosen, u), Instance(u, chosen, v)]
+            elif players:
+                for _ in range(max(1, min(MAX_PARTNERS, 300_000 // self._cost()))):
+                    raw = sampler.game(players, zero_empty=v(EMPTY) == 0)
+                    instance = axiom.partner(v, Material(v, raw), chosen)
+                    yield instance
+                    if axiom.directed:  # the partner as far on the other side
+                        yield Instance(_reflected(instance), chosen, v)
+
+    def _go_through(self) -> None:
+        for instance in self._instances():
+            conditions = self._conditions(instance)
+            if conditions is None:
+                continue
+            if self.symbols:
+                self._for_all_values(instance, conditions)
+            else:
+                self._examine(self.runner, instance, {})
+            self.count += 1
+            self.met.setdefault(instance.players, self._setting(instance, conditions))
+            if self._is_violated() or self._is_refused():
+                break
+        if self._is_refused():
+            self._at_some_values()
+        elif isinstance(self.runner, ParameterRunner) and self.failure is None:
+            self._where_divisors_vanish(self.runner)
+
+    def _conditions(self, instance: Instance) -> list[Condition] | None:
+        """What the symbols must meet for the premise to hold, or None if it never does."""
+        open_claims: dict[Claim, None] = {}
+        for claim in self.axiom.premise(instance):
+            if not (isinstance(claim.left, Fraction) and isinstance(claim.right, Fraction)):
+                claim = Claim(difference(claim.left, claim.right), claim.relation, ZERO)
+            if not isinstance(claim.left, Fraction):
+                open_claims[claim] = None
+            elif not is_met(claim):
+                return None
+        if not open_claims:
+            return []
+        import sympy
+
+        conditions = [
+            sympy.Rel(to_sympy(claim.left), 0, claim.relation)
+            for claim in open_claims
+            if len(open_claims) > 8 or not settle(claim, ZERO)
+        ]
+        possible = find_values(conditions).holds if conditions else True
+        if possible is None:
+            self.doubt = "whether the premise can be met was not settled"
+        return conditions if possible else None
+
+    def _for_all_values(self, instance: Instance, conditions: list[Condition]) -> None:
+        try:
+            claims = self.runner.claims(self.axiom, instance)
+        except NoPayoffs as error:
+            self.doubt = f"the rule cannot be run on symbols ({error})"
+            return
+        self.tolerance = max(self.tolerance, self.runner.tolerance())
+        for claim in claims:
+            decision = settle(claim, self.runner.tolerance(), conditions)
+            if not decision:
+                self._confirm(instance, decision, f"the claim about {claim.left_text}")
+                return
+
+    def _confirm(self, instance: Instance, decision: Decision, what: str) -> None:
+        """Values at which a claim fails count only once the subject has failed at them."""
+        self.doubt = f"{what} was not settled: {decision.reason or 'no values show it to fail'}"
+        for values in self._points() if decision.witness is not None else ():
+            self._at(instance, {**values, **(decision.witness or {})})
+            if self.failure is not None:
+                return
+
+    def _where_divisors_vanish(self, runner: ParameterRunner) -> None:
+        for divisor in runner.divisors():
+            if not (decision := decide(divisor, "!=", 0)):
+                for instance in self._instances():
+                    self._confirm(instance, decision, f"whether {as_text(divisor)} can be 0")
+                    if self.failure is not None:
+                        return
+
+    def _at_some_values(self) -> None:
+        if isinstance(self.runner, ParameterRunner) and self.runner.refusal:
+            self.doubt = f"the rule {self.runner.refusal}, so no one run covers all values"
+        self.doubt += ". It held at the values that were tried"
+        for instance in self._instances():
+            if (conditions := self._conditions(instance)) is not None:
+                needed = find_values(conditions).witness if conditions else None
+                for values in self._points():
+                    self._at(instance, values)
+                    if needed and not self._is_violated():
+                        self._at(instance, {**values, **needed})
+                    if self._is_violated():
+                        return
+
+    def _points(self) -> Iterator[dict[Expr, Number]]:
+        rng = Random(self.question.seed)
+        for value in (1, 0):
+            yield dict.fromkeys(self.symbols, Fraction(value))
+        for trial in range(POINTS // (4 if self.axiom.partner else 1)):
+            pool = range(-1, 3) if trial % 2 else range(1, 10)
+            yield {symbol: Fraction(rng.choice(pool)) for symbol in self.symbols}
+
+    def _at(self, instance: Instance, values: Point) -> None:
+        try:
+            concrete, rule = instance.at(values), self.question.rule(values)
+            for game in concrete.games:
+                game(frozenset(game.players))
+            if all(settle(claim, ZERO) for claim in self.axiom.premise(concrete)):
+                self._examine(Runner(rule, self.question.tolerance), concrete, values)
+        except InputError:
+            return  # the game is not defined at these values, or they break a symbol's assumptions
+
+    def _examine(self, runner: Runner, instance: Instance, values: Mapping[Expr, Number]) -> None:
+        try:
+            found = examine(runner, self.axiom, instance)
+        except Unsettled as error:
+            self.doubt = str(error)
+            return
+        self.tolerance = max(self.tolerance, runner.tolerance())
+        if found is not None and (self.failure is None or found.claim is not None):
+            self.failure = replace(found, values=dict(values))
+
+    def _is_violated(self) -> bool:
+        return self.failure is not None and self.failure.claim is not None
+
+    def _is_refused(self) -> bool:
+        return self.doubt.startswith("the rule cannot be run")
+
+    def _setting(self, instance: Instance, conditions: list[Condition]) -> str:
+        setting = self.axiom.describe(instance) if self.axiom.one_game else ""
+        if not conditions:
+            return setting
+        where = " and ".join(map(as_text, conditions)) if len(conditions) <= 4 else ""
+        setting = setting or "The premise is met"
+        return f"{setting} only {f'where {where}' if where else 'at some values'}"
+
+    def _grounds(self) -> str:
+        settings = [f"{setting}." for setting in dict.fromkeys(self.met.values()) if setting]
+        lines = settings[:6] + [f"There are {len(settings) - 6:,} more."] * (len(settings) > 6)
+        if not self.axiom.one_game:
+            lines.append(f"Cases tried: {self.count:,}.")
+            lines += ["Other partners may break it."] * (self.axiom.partner is not None)
+        if self.tolerance:
+            lines.append(f"The tolerance was {as_decimal(self.tolerance, 2)}.")
+        return " ".join(lines)
+
+    def _say(self, status: Status, reason: str = "") -> Verdict:
+        names = ", ".join(map(as_text, self.symbols)) if len(self.symbols) <= 6 else "its symbols"
+        domain = f"this game, for all values of {names}" if names else "this game"
+        tolerance = self.tolerance if self.failure is None else self.failure.tolerance
+        cases = tuple(filter(None, self.met))
+        return Verdict(self.axiom.name, status, domain, reason, self.failure, cases, tolerance)
+
+
+def _reflected(x: Instance) -> Game:
+    return table(x.v.players, lambda S: 2 * x.v(S) - x.other(S))

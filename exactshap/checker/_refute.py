@@ -1,0 +1,182 @@
+"""Search for a game on which a rule breaks an axiom."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
+from itertools import cycle
+from string import ascii_uppercase
+
+from exactshap._base.players import Players, read_players
+from exactshap._errors import InputError, TooLargeError
+from exactshap._numbers.printing import as_decimal
+from exactshap.checker._axioms import axiom_named
+from exactshap.checker._inspection import constants_in
+from exactshap.checker._running import Runner, read_tolerance, require_rule
+from exactshap.checker._samples import Sampler, constant_game
+from exactshap.checker._shrink import shrink
+from exactshap.checker._statement import Axiom, Instance, Material, Rule
+from exactshap.checker._verdict import Status, Verdict
+from exactshap.checker._witness import Unsettled, Witness, examine
+
+MAX_PLAYERS = 10
+TRIALS = 200
+"""Instances for each number of players. Fewer serve for one or two, or are afforded past four."""
+
+
+def refute(
+    rule: Rule,
+    axiom: str,
+    *,
+    max_players: int = 4,
+    seed: int = 0,
+    zero_empty: bool = False,
+    trials: int = TRIALS,
+    tolerance: object = None,
+) -> Verdict:
+    """Look for a small counterexample, among games constructed to meet the axiom's premise.
+
+    Finding none proves nothing: see `prove`. `zero_empty` keeps to games with v(∅) = 0.
+
+    >>> from exactshap import rules
+    >>> refute(rules.banzhaf, "efficiency").status
+    'violated'
+    >>> refute(rules.banzhaf, "efficiency", max_players=2).status
+    'no counterexample'
+    """
+    require_rule(rule)
+    for name, number in {"max_players": max_players, "trials": trials, "seed": seed}.items():
+        if not hasattr(number, "__index__") or (name != "seed" and number < 1):
+            least = "" if name == "seed" else " from 1 up"
+            raise InputError(f"{name} must be a whole number{least}, not {number!r}")
+    if max_players > MAX_PLAYERS:
+        raise TooLargeError(f"max_players is {max_players}, and the limit is {MAX_PLAYERS}")
+    search = Search(rule, axiom_named(axiom), int(seed), read_tolerance(tolerance))
+    search.run([read_players(D) for D in range(1, max_players + 1)], zero_empty, trials)
+    return search.verdict(f"games of up to {max_players} players, {base_text(zero_empty)}")
+
+
+def base_text(zero_empty: bool) -> str:
+    return "with v(∅) = 0" if zero_empty else "with any v(∅)"
+
+
+class Search:
+    """One search, and what it has come across so far."""
+
+    def __init__(self, rule: Rule, axiom: Axiom, seed: int, tolerance: Fraction | None) -> None:
+        self.rule, self.axiom, self.tolerance = rule, axiom, tolerance
+        numbers, self.labels = constants_in(rule)
+        self.sampler = Sampler(seed, numbers)
+        self.violation: Witness | None = None
+        self.undefined: Witness | None = None
+        self.doubt = ""
+        self.passed = self.skipped = 0
+        self.precision = Fraction(0)
+        self.by_label = True
+
+    def run(self, casts: Sequence[Players], zero_empty: bool, trials: int) -> None:
+        """Small games first; then those with v(∅) ≠ 0; then other labels and orders."""
+        for players in casts:
+            self._among(players, True, trials)
+        for players in () if zero_empty else casts:
+            self._among(players, False, trials // 3)
+        for players in casts[-3:]:
+            for others in self._other_labels(players):
+                self._among(others, zero_empty, trials // 25, optional=True)
+
+    def attempt(self, material: Material, chosen: Players, *, optional: bool = False) -> None:
+        """Try one instance. An optional one has labels that the rule need not accept."""
+        found = self._examine(self.axiom.construct(material, chosen))
+        if found is None:
+            self.passed += 1
+        elif found.claim is not None:
+            small = self._shrunk(material, chosen, found)
+            self.violation = next((each for each in (small, found) if each.replay()), None)
+            if self.violation is None:
+                self.doubt = "a violation did not recur, so the rule's payoffs vary between calls"
+        elif not optional:
+            self.skipped += 1
+            if self.undefined is None or self.undefined.declared > found.declared:
+                self.undefined = self._shrunk(material, chosen, found)
+
+    def verdict(self, domain: str) -> Verdict:
+        """A rule that says where it is undefined is judged elsewhere. One that fails is not."""
+        if self.violation is not None:
+            return self.failed("violated", domain, self.violation)
+        if self.undefined is not None and not (self.undefined.declared and self.passed):
+            return self.failed("undefined", domain, self.undefined)
+        if self.doubt:
+            return Verdict(self.axiom.name, "undecided", domain, f"{sentence(self.doubt)}")
+        if not self.passed:
+            return Verdict(self.axiom.name, "vacuous", domain, "The axiom needs more players.")
+        reason = f"It held in {self.passed:,} cases that meet its premise. That is not a proof."
+        if self.undefined is not None:
+            reason += f"\nThe rule is undefined in {self.skipped:,} more. {self.undefined.error}"
+        if self.tolerance:
+            reason += f"\nThe tolerance was {as_decimal(self.tolerance, 2)}."
+        elif self.precision and self.tolerance is None:
+            reason += f"\nFloats were allowed an error of {float(self.precision):g} of the largest number."
+        return Verdict(self.axiom.name, "no counterexample", domain, reason)
+
+    def failed(self, status: Status, domain: str, witness: Witness) -> Verdict:
+        return Verdict(
+            self.axiom.name,
+            status,
+            domain,
+            witness=witness,
+            tolerance=witness.tolerance,
+            needs_base_value=witness.has_base_value,
+        )
+
+    def _among(self, players: Players, zero_empty: bool, trials: int, optional: bool = False) -> None:
+        D, cases = len(players), list(self.axiom.cases.among(players))
+        if not cases or self.violation is not None:
+            return
+        count = max(4, min(trials * 4**D // 32, trials, trials * 16 >> D))
+        if D > 4:
+            self.sampler.random.shuffle(cases)
+        for trial, chosen in zip(range(count), cycle(cases)):
+            v, u = (self.sampler.game(players, zero_empty=zero_empty) for _ in "vu")
+            if trial == 0:
+                v = u = constant_game(players, 0 if zero_empty else 1)
+            elif trial % 23 == 0:
+                u = v
+            self.attempt(Material(v, u), chosen, optional=optional)
+            if self.violation is not None or self.doubt:
+                return
+
+    def _other_labels(self, players: Players) -> Iterator[Players]:
+        D = len(players)
+        yield tuple(ascii_uppercase[:D])
+        yield tuple(range(D + 1, 2 * D + 1))
+        for label in self.labels:
+            if isinstance(label, str):
+                yield tuple(sorted({label, *ascii_uppercase[: D - 1]}))
+            elif label > D:
+                yield (*range(1, D), label)
+        # A list filled in at [label − 1] is a fair way to answer for 1, …, D, and wrong for these.
+        if self.by_label:
+            yield tuple(range(D))
+            yield players[::-1]
+
+    def _examine(self, instance: Instance) -> Witness | None:
+        runner = Runner(self.rule, self.tolerance)
+        try:
+            return examine(runner, self.axiom, instance)
+        except (Unsettled, TooLargeError) as error:
+            self.doubt = str(error)
+            return None
+        finally:
+            self.precision = max(self.precision, runner.precision)
+            self.by_label &= runner.by_label
+
+    def _shrunk(self, material: Material, chosen: Players, found: Witness) -> Witness:
+        def same_kind(instance: Instance) -> Witness | None:
+            again = self._examine(instance)
+            return again if again is not None and again.declared == found.declared else None
+
+        return shrink(material, found, lambda raw: self.axiom.construct(raw, chosen), same_kind)
+
+
+def sentence(clause: str) -> str:
+    return f"{clause[:1].upper()}{clause[1:].rstrip('.')}."
