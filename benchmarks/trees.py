@@ -11,7 +11,7 @@ from sklearn.tree import DecisionTreeRegressor
 
 from benchmarks.measure import Result, peak_memory, require_agreement, timed
 from exactshap import rules, shapley
-from exactshap.models.trees import load_model, tree_game
+from exactshap.models._trees import load_model, tree_game
 
 BATCH = 50  # shap is timed on so many rows at once, which hides its overhead for each call
 

@@ -22,7 +22,7 @@ from exactshap._errors import ExactShapError, InputError
 from exactshap._formats.data import DataFile, read_data
 from exactshap._formats.model_rows import model_rows
 from exactshap.models import explain
-from exactshap.models.trees import TreeModel
+from exactshap.models._trees import TreeModel
 
 
 @click.command("explain", short_help="Print the exact Shapley values of a model's predictions.")

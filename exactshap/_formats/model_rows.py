@@ -10,9 +10,9 @@ from typing import Any, TypeAlias
 from exactshap._formats.cells import is_numeral
 from exactshap._formats.data import DataFile, is_blank, is_float
 from exactshap._numbers.kinds import symbols_in
+from exactshap.models._black_box.game import function_of, trained_on
 from exactshap.models._explain import is_formula
-from exactshap.models.black_box.game import function_of, trained_on
-from exactshap.models.trees import TreeModel
+from exactshap.models._trees import TreeModel
 
 Record: TypeAlias = dict[Hashable, Any] | list[Any]
 """One row: by name if the features have names, and else in the model's order."""

@@ -3,6 +3,6 @@
 from exactshap.models._distributions import Discrete, Gaussian
 from exactshap.models._explain import explain, model_game
 from exactshap.models._explanation import Explanation
-from exactshap.models.trees import load_model
+from exactshap.models._trees import load_model
 
 __all__ = ["Discrete", "Explanation", "Gaussian", "explain", "load_model", "model_game"]

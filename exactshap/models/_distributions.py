@@ -68,7 +68,7 @@ class Gaussian:
     features: Players | None
 
     def __init__(self, mean: Any, covariance: Any, *, floats: Floats = None) -> None:
-        from exactshap.models.formulas.covariance import require_covariance
+        from exactshap.models._formulas.covariance import require_covariance
 
         read = NumberReader(floats)
         features = tuple(mean.keys()) if hasattr(mean, "keys") else None

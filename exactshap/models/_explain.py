@@ -12,11 +12,11 @@ from exactshap._base.work import LIMIT
 from exactshap._numbers.coerce import Floats
 from exactshap._numbers.kinds import is_sympy
 from exactshap.models._arguments import read_removal
+from exactshap.models._black_box.game import prepare_black_box
+from exactshap.models._ensembles import prepare_trees
 from exactshap.models._explanation import Explanation
 from exactshap.models._request import ModelGame, Prepared, Request
-from exactshap.models._trees import prepare_trees
-from exactshap.models.black_box.game import prepare_black_box
-from exactshap.models.trees import TreeModel, is_tree_model, load_model
+from exactshap.models._trees import TreeModel, is_tree_model, load_model
 from exactshap.rules._shapley import shapley
 
 if TYPE_CHECKING:
@@ -118,7 +118,7 @@ def _prepare_by_kind(model: Any, request: Request) -> Prepared:
     if isinstance(model, TreeModel):
         return prepare_trees(model, request)
     if is_formula(model):
-        from exactshap.models.formulas.game import prepare_formula
+        from exactshap.models._formulas.game import prepare_formula
 
         return prepare_formula(model, request)
     return prepare_black_box(model, request)

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from exactshap import ExactShapError, explain, rules, shapley
 from exactshap.models import Discrete, Gaussian, model_game
-from exactshap.models.black_box.sums import objects, weighted_sums
+from exactshap.models._black_box.sums import objects, weighted_sums
 from tests.models.definitions import by_orderings, conditional, marginal
 
 total = partial(np.sum, axis=1)

@@ -8,7 +8,7 @@ from sympy import Matrix, Rational
 
 from exactshap import ExactShapError, FloatWarning, explain, rules, shapley
 from exactshap.models import Discrete, Gaussian, model_game
-from exactshap.models.formulas.products import Products
+from exactshap.models._formulas.products import Products
 from tests.models.definitions import by_orderings, conditional, marginal
 
 XS = x1, x2, x3 = sympy.symbols("x1:4")

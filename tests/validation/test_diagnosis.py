@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from exactshap import Game, explain, games, rules, shapley
-from exactshap.models.trees import Routing, Tree, TreeModel
+from exactshap.models._trees import Routing, Tree, TreeModel
 from exactshap.validation import compare
 
 RANDOM = np.random.default_rng(1)

@@ -18,7 +18,7 @@ from exactshap.models import Explanation, explain, load_model
 from exactshap.models._columns import is_frame
 from exactshap.models._distributions import Discrete, Gaussian
 from exactshap.models._explain import is_formula, model_game
-from exactshap.models.trees import TreeModel, is_tree_model
+from exactshap.models._trees import TreeModel, is_tree_model
 from exactshap.validation._auditing.attributions import read_attributions
 from exactshap.validation._auditing.result import Audit, Finding, size_of
 from exactshap.validation._comparing.claims import Claim

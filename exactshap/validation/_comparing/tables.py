@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from exactshap.models._columns import columns_of, is_frame
-from exactshap.models.trees.rows import Rows
+from exactshap.models._trees.rows import Rows
 
 
 def row_count(table: Any, what: str = "the data") -> int:

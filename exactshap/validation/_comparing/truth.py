@@ -18,7 +18,7 @@ from exactshap._numbers.coerce import NumberReader
 from exactshap._numbers.kinds import Number, symbols_in
 from exactshap._numbers.printing import as_decimal
 from exactshap.models._request import ModelGame
-from exactshap.models.trees import TreeModel
+from exactshap.models._trees import TreeModel
 from exactshap.rules._interactions import Interactions
 from exactshap.rules._shapley import shapley
 

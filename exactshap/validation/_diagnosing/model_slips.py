@@ -9,15 +9,15 @@ from typing import Any
 
 import numpy as np
 
+from exactshap.models._black_box.game import function_of
+from exactshap.models._black_box.hybrids import read_inputs
 from exactshap.models._columns import Array, is_frame
 from exactshap.models._distributions import Discrete, Gaussian
 from exactshap.models._explain import is_formula, prepare
 from exactshap.models._request import ModelGame
-from exactshap.models.black_box.game import function_of
-from exactshap.models.black_box.hybrids import read_inputs
-from exactshap.models.trees import TreeModel
-from exactshap.models.trees.rows import Rows
-from exactshap.models.trees.tree import as_float32
+from exactshap.models._trees import TreeModel
+from exactshap.models._trees.rows import Rows
+from exactshap.models._trees.tree import as_float32
 from exactshap.validation._comparing.tables import row_count, take_rows
 from exactshap.validation._diagnosing.suspect import Outcome, Slip, Suspect
 

@@ -13,9 +13,9 @@ import numpy as np
 
 from exactshap._numbers.arithmetic import combine
 from exactshap.models._request import ModelGame
-from exactshap.models.trees import Tree, TreeModel
-from exactshap.models.trees.rows import Rows
-from exactshap.models.trees.tree import Array, as_float32
+from exactshap.models._trees import Tree, TreeModel
+from exactshap.models._trees.rows import Rows
+from exactshap.models._trees.tree import Array, as_float32
 from exactshap.validation._comparing.tables import take_rows
 from exactshap.validation._diagnosing.model_slips import asked, probabilities
 from exactshap.validation._diagnosing.suspect import Outcome, Slip, Suspect

@@ -8,7 +8,7 @@ import pytest
 
 from exactshap import ExactShapError, Game, rules, shapley
 from exactshap._base.game import worth_of
-from exactshap.models.trees import load_model, tree_game
+from exactshap.models._trees import load_model, tree_game
 from tests.models.trees.zoo import black_box_game
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")

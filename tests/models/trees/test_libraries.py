@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from exactshap import shapley
-from exactshap.models.trees import is_tree_model, load_model, tree_game
+from exactshap.models._trees import is_tree_model, load_model, tree_game
 from tests.models.trees.zoo import ZOO, black_box_game, edge_rows, fitted, saved, take
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")

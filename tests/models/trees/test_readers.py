@@ -12,7 +12,7 @@ import numpy as np
 import pytest
 
 from exactshap import ExactShapError, shapley
-from exactshap.models.trees import is_tree_model, load_model, tree_game
+from exactshap.models._trees import is_tree_model, load_model, tree_game
 from tests.models.trees.zoo import fitted, pd, saved, training_data
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
@@ -220,7 +220,7 @@ def test_saved_models_need_no_library(tmp_path):
 import sys
 sys.modules.update(dict.fromkeys(["sklearn", "xgboost", "lightgbm", "catboost", "pandas", "sympy"]))
 from exactshap import shapley
-from exactshap.models.trees import tree_game
+from exactshap.models._trees import tree_game
 for path, third in zip(sys.argv[1:], [0.5, "fig", "fig"]):
     found = shapley(tree_game(path, [1, 1, third, 1]))
     print(float(found.base_value + found.total))

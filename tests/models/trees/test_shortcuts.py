@@ -11,7 +11,7 @@ import pytest
 from exactshap import ExactShapError, Game, rules, shapley
 from exactshap._base.game import tabulated, worth_of
 from exactshap._base.players import coalitions
-from exactshap.models.trees import TreeModel, marginal, path, tree_game
+from exactshap.models._trees import TreeModel, marginal, path, tree_game
 from tests.models.trees.made import chain, random_model, random_rows, tree_of
 
 

@@ -9,13 +9,13 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 
 from exactshap._errors import InputError, import_optional
-from exactshap.models._columns import Array, Labels, columns_of, is_category, is_frame, places_of
-from exactshap.models.black_box.dtypes import (
+from exactshap.models._black_box.dtypes import (
     as_fractions,
     asks_for_exactness,
     joined,
     joined_column,
 )
+from exactshap.models._columns import Array, Labels, columns_of, is_category, is_frame, places_of
 
 
 class Block(NamedTuple):

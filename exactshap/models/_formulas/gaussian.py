@@ -13,8 +13,8 @@ from exactshap._numbers.arithmetic import combine, difference
 from exactshap._numbers.decide import is_zero
 from exactshap._numbers.kinds import Number, symbols_in, to_sympy
 from exactshap._numbers.printing import as_text
-from exactshap.models.formulas.covariance import Matrix, Normal, independent_parts
-from exactshap.models.formulas.terms import Monomial, Removal, features_of, product
+from exactshap.models._formulas.covariance import Matrix, Normal, independent_parts
+from exactshap.models._formulas.terms import Monomial, Removal, features_of, product
 
 MAX_DEGREE = 100
 

@@ -20,11 +20,11 @@ from exactshap.models._columns import columns_of, places_of
 from exactshap.models._conditional import ConditionalWorth, are_equal
 from exactshap.models._distributions import Gaussian
 from exactshap.models._explanation import Facts
+from exactshap.models._formulas.gaussian import ConditionalGaussian, MarginalGaussian
+from exactshap.models._formulas.rows import RowRemoval
+from exactshap.models._formulas.terms import Polynomial, Removal, polynomial_of
+from exactshap.models._formulas.worth import FormulaWorth
 from exactshap.models._request import Prepared, Request
-from exactshap.models.formulas.gaussian import ConditionalGaussian, MarginalGaussian
-from exactshap.models.formulas.rows import RowRemoval
-from exactshap.models.formulas.terms import Polynomial, Removal, polynomial_of
-from exactshap.models.formulas.worth import FormulaWorth
 
 
 def prepare_formula(model: Any, request: Request) -> Prepared:

@@ -19,8 +19,8 @@ from exactshap._base.work import tracked
 from exactshap._base.worth import Entries, Replace, Substituted, Worth
 from exactshap._numbers.arithmetic import combine, total
 from exactshap._numbers.kinds import Number, is_sympy
-from exactshap.models.formulas.products import Factors, Products
-from exactshap.models.formulas.terms import Monomial, Polynomial, Removal, product
+from exactshap.models._formulas.products import Factors, Products
+from exactshap.models._formulas.terms import Monomial, Polynomial, Removal, product
 
 _FEW_FACTORS = 8  # a term with more players than this is not cut into dividends if it need not be
 

@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from exactshap._errors import ExactShapError, InputError, InputTypeError
-from exactshap.models.trees.model import BLACK_BOX, TreeModel, unsupported
-from exactshap.models.trees.readers import catboost, lightgbm, sklearn, xgboost
+from exactshap.models._trees.model import BLACK_BOX, TreeModel, unsupported
+from exactshap.models._trees.readers import catboost, lightgbm, sklearn, xgboost
 
 # A class is known by its package and name, so that no library need be imported to recognise it.
 _READERS = {

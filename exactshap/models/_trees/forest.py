@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from exactshap.models.trees.tree import LEAF, Array, Routing, Tree
+from exactshap.models._trees.tree import LEAF, Array, Routing, Tree
 
 CODES = 2**32
 """Every category code is less than this."""

@@ -13,13 +13,13 @@ import numpy as np
 
 from exactshap._base.batches import lent_executor, map_batches
 from exactshap._base.work import tracked
+from exactshap.models._black_box.batching import Summed, Wanted, assembled, batches_of, run_batch
+from exactshap.models._black_box.dtypes import joined
+from exactshap.models._black_box.hybrids import Block
+from exactshap.models._black_box.queries import Oracle
+from exactshap.models._black_box.repeats import Answer, noise_of, sample
+from exactshap.models._black_box.sums import Sums, exact, objects
 from exactshap.models._columns import Array
-from exactshap.models.black_box.batching import Summed, Wanted, assembled, batches_of, run_batch
-from exactshap.models.black_box.dtypes import joined
-from exactshap.models.black_box.hybrids import Block
-from exactshap.models.black_box.queries import Oracle
-from exactshap.models.black_box.repeats import Answer, noise_of, sample
-from exactshap.models.black_box.sums import Sums, exact, objects
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor

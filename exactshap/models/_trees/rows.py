@@ -15,7 +15,7 @@ import numpy as np
 from exactshap._base.players import show_players
 from exactshap._errors import InputError, InputTypeError
 from exactshap.models._columns import Labels, columns_of, is_category, is_missing, places_of
-from exactshap.models.trees.tree import Array, as_float32
+from exactshap.models._trees.tree import Array, as_float32
 
 
 @dataclass(frozen=True, eq=False)

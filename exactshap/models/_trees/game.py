@@ -13,10 +13,10 @@ from exactshap._base.players import (
 )
 from exactshap._errors import InputError
 from exactshap.models._arguments import read_groups, read_labels, read_output, read_weights
-from exactshap.models.trees.model import TreeModel
-from exactshap.models.trees.readers import load_model
-from exactshap.models.trees.rows import Rows
-from exactshap.models.trees.worths import MarginalWorth, PathWorth
+from exactshap.models._trees.model import TreeModel
+from exactshap.models._trees.readers import load_model
+from exactshap.models._trees.rows import Rows
+from exactshap.models._trees.worths import MarginalWorth, PathWorth
 
 
 def tree_game(

@@ -15,9 +15,9 @@ import numpy as np
 from exactshap._errors import InputError
 from exactshap._numbers.kinds import Number
 from exactshap.models._columns import Labels
-from exactshap.models.trees.model import Live, TreeModel, unsupported
-from exactshap.models.trees.rows import Encoding, Rows
-from exactshap.models.trees.tree import LEAF, Array, Routing, Tree, as_float32
+from exactshap.models._trees.model import Live, TreeModel, unsupported
+from exactshap.models._trees.rows import Encoding, Rows
+from exactshap.models._trees.tree import LEAF, Array, Routing, Tree, as_float32
 
 # For each objective, the function that takes its stored base score to the space of the trees.
 _LOGIT = {"binary:logistic", "reg:logistic"}

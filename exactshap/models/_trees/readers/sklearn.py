@@ -12,9 +12,9 @@ import numpy as np
 
 from exactshap._errors import InputError
 from exactshap.models._columns import Labels
-from exactshap.models.trees.model import Live, TreeModel, unsupported
-from exactshap.models.trees.rows import Encoding, Rows
-from exactshap.models.trees.tree import LEAF, Array, Routing, Tree, bits_set
+from exactshap.models._trees.model import Live, TreeModel, unsupported
+from exactshap.models._trees.rows import Encoding, Rows
+from exactshap.models._trees.tree import LEAF, Array, Routing, Tree, bits_set
 
 _FLOAT32 = Routing(float32_inputs=True)
 _NUMERIC, _BITSET, _HASH = 0, 1, 2  # the kinds of split

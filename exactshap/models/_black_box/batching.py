@@ -14,11 +14,11 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 
 from exactshap._base.players import Coalition, Players
+from exactshap.models._black_box.hybrids import Block
+from exactshap.models._black_box.queries import Oracle
+from exactshap.models._black_box.repeats import Answer, sample
+from exactshap.models._black_box.sums import Sums, end_to_end, weighted_sums
 from exactshap.models._columns import Array
-from exactshap.models.black_box.hybrids import Block
-from exactshap.models.black_box.queries import Oracle
-from exactshap.models.black_box.repeats import Answer, sample
-from exactshap.models.black_box.sums import Sums, end_to_end, weighted_sums
 
 
 @dataclass(frozen=True, eq=False)

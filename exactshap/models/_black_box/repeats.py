@@ -19,10 +19,10 @@ from exactshap._numbers.arithmetic import difference
 from exactshap._numbers.decide import is_zero
 from exactshap._numbers.kinds import Number
 from exactshap._numbers.printing import as_decimal, as_text
+from exactshap.models._black_box.hybrids import Block
+from exactshap.models._black_box.queries import Oracle, row_at
+from exactshap.models._black_box.sums import exact
 from exactshap.models._columns import Array
-from exactshap.models.black_box.hybrids import Block
-from exactshap.models.black_box.queries import Oracle, row_at
-from exactshap.models.black_box.sums import exact
 
 _ROUNDING = {8: Fraction(1, 2**36), 4: Fraction(1, 2**15), 2: Fraction(1, 2**6)}
 """By the bytes of a float: the last third of its bits may be lost, relative to the outputs."""

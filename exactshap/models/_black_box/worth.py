@@ -21,9 +21,9 @@ from exactshap._base.table import Table
 from exactshap._base.worth import Entries, Worth
 from exactshap._numbers.arithmetic import total
 from exactshap._numbers.kinds import Number, is_sympy
-from exactshap.models.black_box.batching import Cohort
-from exactshap.models.black_box.inquiry import Inquiry
-from exactshap.models.black_box.sums import Sums, objects, weighted_sums, whole_weights
+from exactshap.models._black_box.batching import Cohort
+from exactshap.models._black_box.inquiry import Inquiry
+from exactshap.models._black_box.sums import Sums, objects, weighted_sums, whole_weights
 
 
 class BlackBoxWorth(Worth):

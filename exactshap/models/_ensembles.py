@@ -10,10 +10,10 @@ from exactshap._base.game import Game, worth_of
 from exactshap.models._conditional import ConditionalWorth
 from exactshap.models._explanation import Facts
 from exactshap.models._request import Prepared, Request
-from exactshap.models.trees import TreeModel, tree_game
-from exactshap.models.trees.game import feature_labels
-from exactshap.models.trees.rows import Rows
-from exactshap.models.trees.worths import MarginalWorth
+from exactshap.models._trees import TreeModel, tree_game
+from exactshap.models._trees.game import feature_labels
+from exactshap.models._trees.rows import Rows
+from exactshap.models._trees.worths import MarginalWorth
 
 
 def prepare_trees(model: TreeModel, request: Request) -> Prepared:

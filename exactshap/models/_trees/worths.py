@@ -16,11 +16,11 @@ from exactshap._base.structure import FewAtATime, Structure
 from exactshap._base.worth import Worth
 from exactshap._numbers.arithmetic import combine
 from exactshap._numbers.kinds import Number, is_sympy
-from exactshap.models.trees.model import TreeModel
-from exactshap.models.trees.tree import LEAF, Array
+from exactshap.models._trees.model import TreeModel
+from exactshap.models._trees.tree import LEAF, Array
 
 if TYPE_CHECKING:
-    from exactshap.models.trees.dividends import Part
+    from exactshap.models._trees.dividends import Part
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -65,7 +65,7 @@ class TreeWorth(Worth):
     def _shared(
         self, absent: frozenset[int], order: int, share: Callable[[int], Fraction]
     ) -> Mapping[Coalition, Number]:
-        from exactshap.models.trees.dividends import shared
+        from exactshap.models._trees.dividends import shared
 
         most = min(len(self.players) - len(absent), self.model.depth)
         if order > most:
@@ -74,7 +74,7 @@ class TreeWorth(Worth):
         return {frozenset(self.players[d] for d in K): each for K, each in found.items()}
 
     def _by_size(self, absent: frozenset[int], order: int) -> dict[Coalition, list[Fraction]]:
-        from exactshap.models.trees.dividends import by_size
+        from exactshap.models._trees.dividends import by_size
 
         found = by_size(self._parts(absent, order), max(0, len(self.players) - len(absent) - order))
         return {frozenset(self.players[d] for d in K): sums for K, sums in found.items()}
@@ -137,7 +137,7 @@ class PathWorth(TreeWorth):
         return "path"
 
     def _parts(self, absent: frozenset[int], order: int) -> Iterator[Part]:
-        from exactshap.models.trees.path import path_parts, pieces_of
+        from exactshap.models._trees.path import path_parts, pieces_of
 
         about = (self.output, self.owners, absent)
         pieces = self.model.remembered(("pieces", about), lambda: pieces_of(self.model, *about))
@@ -173,7 +173,7 @@ class MarginalWorth(TreeWorth):
         return self.background.tobytes(), self.weights
 
     def _parts(self, absent: frozenset[int], order: int) -> Iterator[Part]:
-        from exactshap.models.trees.marginal import layout_of, marginal_parts
+        from exactshap.models._trees.marginal import layout_of, marginal_parts
 
         about, forest = (self.output, self.owners, absent), self.model.forest
         layout = self.model.remembered(("layout", about), lambda: layout_of(self.model, *about))

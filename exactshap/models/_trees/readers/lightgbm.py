@@ -13,9 +13,9 @@ from typing import Any
 import numpy as np
 
 from exactshap._errors import InputError
-from exactshap.models.trees.model import Live, TreeModel, unsupported
-from exactshap.models.trees.rows import Encoding, Rows
-from exactshap.models.trees.tree import LEAF, Routing, Tree, as_float32, bits_set
+from exactshap.models._trees.model import Live, TreeModel, unsupported
+from exactshap.models._trees.rows import Encoding, Rows
+from exactshap.models._trees.tree import LEAF, Routing, Tree, as_float32, bits_set
 
 _PREDICTION = {
     "regression", "regression_l1", "huber", "fair", "quantile", "mape", "lambdarank", "rank_xendcg",

@@ -14,15 +14,15 @@ from exactshap._base.players import Player, read_players
 from exactshap._base.worth import Worth
 from exactshap._errors import InputError, InputTypeError
 from exactshap.models._arguments import read_groups, read_labels
+from exactshap.models._black_box.hybrids import are_identical, differences, read_inputs
+from exactshap.models._black_box.inquiry import Inquiry
+from exactshap.models._black_box.queries import Oracle
+from exactshap.models._black_box.sums import exact
+from exactshap.models._black_box.worth import BlackBoxWorth
 from exactshap.models._columns import Labels
 from exactshap.models._conditional import ConditionalWorth, are_equal
 from exactshap.models._explanation import Facts
 from exactshap.models._request import Prepared, Request
-from exactshap.models.black_box.hybrids import are_identical, differences, read_inputs
-from exactshap.models.black_box.inquiry import Inquiry
-from exactshap.models.black_box.queries import Oracle
-from exactshap.models.black_box.sums import exact
-from exactshap.models.black_box.worth import BlackBoxWorth
 
 BATCH_CELLS = 2**19
 """Rows × features in one call of the model, unless `batch_size` says otherwise."""

@@ -14,9 +14,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from exactshap._errors import InputError
-from exactshap.models.trees.model import Live, TreeModel, unsupported
-from exactshap.models.trees.rows import Encoding, Rows
-from exactshap.models.trees.tree import LEAF, Routing, Tree, as_float32, summed_up
+from exactshap.models._trees.model import Live, TreeModel, unsupported
+from exactshap.models._trees.rows import Encoding, Rows
+from exactshap.models._trees.tree import LEAF, Routing, Tree, as_float32, summed_up
 
 _PREDICTION = {
     "RMSE", "MAE", "Quantile", "MultiQuantile", "MAPE", "Lq", "Huber", "Expectile", "LogCosh",

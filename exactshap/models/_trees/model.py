@@ -15,9 +15,9 @@ from exactshap._errors import InputError
 from exactshap._numbers.arithmetic import combine
 from exactshap._numbers.kinds import Number
 from exactshap.models._columns import Labels
-from exactshap.models.trees.forest import CODES, Forest
-from exactshap.models.trees.rows import Encoding, Rows
-from exactshap.models.trees.tree import Array, Routing, Tree
+from exactshap.models._trees.forest import CODES, Forest
+from exactshap.models._trees.rows import Encoding, Rows
+from exactshap.models._trees.tree import Array, Routing, Tree
 
 T = TypeVar("T")
 

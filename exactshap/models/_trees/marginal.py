@@ -19,10 +19,10 @@ import numpy as np
 from flint import fmpz, fmpz_poly
 
 from exactshap._base.work import tracked
-from exactshap.models.trees.dividends import Key, Part, Polynomial
-from exactshap.models.trees.forest import Forest
-from exactshap.models.trees.model import TreeModel
-from exactshap.models.trees.tree import Array
+from exactshap.models._trees.dividends import Key, Part, Polynomial
+from exactshap.models._trees.forest import Forest
+from exactshap.models._trees.model import TreeModel
+from exactshap.models._trees.tree import Array
 
 _WALKERS = 2**16  # moved at a time, which bounds the memory
 

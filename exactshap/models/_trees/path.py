@@ -20,9 +20,9 @@ from typing import Any, NamedTuple
 from flint import fmpq, fmpz, fmpz_poly
 
 from exactshap._base.work import tracked
-from exactshap.models.trees.dividends import Key, Part, Polynomial
-from exactshap.models.trees.model import TreeModel
-from exactshap.models.trees.tree import LEAF, Array, Tree
+from exactshap.models._trees.dividends import Key, Part, Polynomial
+from exactshap.models._trees.model import TreeModel
+from exactshap.models._trees.tree import LEAF, Array, Tree
 
 _LEAVES = 128  # to a piece, which keeps the common denominator of a piece short
 _TOP = -1  # in place of an edge where there is none. Lists by edge have a last entry for it.

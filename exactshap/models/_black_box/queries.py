@@ -13,10 +13,10 @@ from exactshap._base.players import Players, show_coalition
 from exactshap._errors import ExactShapError, InputError
 from exactshap._numbers.coerce import to_number
 from exactshap.models._arguments import read_output
+from exactshap.models._black_box.dtypes import typed
+from exactshap.models._black_box.hybrids import Block, Hybrids
+from exactshap.models._black_box.sums import objects
 from exactshap.models._columns import Array, is_frame
-from exactshap.models.black_box.dtypes import typed
-from exactshap.models.black_box.hybrids import Block, Hybrids
-from exactshap.models.black_box.sums import objects
 
 
 @dataclass(frozen=True, eq=False)
