@@ -59,6 +59,11 @@ class Verdict:
 
     __repr__ = __str__
 
+    def _repr_html_(self) -> str:
+        from exactshap.teaching._verdicts import verdicts_html
+
+        return verdicts_html([self])
+
 
 class Report(Mapping[str, Verdict]):
     """A verdict for each axiom that was checked, by name. It is truthy if `ok`.
@@ -106,3 +111,8 @@ class Report(Mapping[str, Verdict]):
         return "\n".join(parts)
 
     __repr__ = __str__
+
+    def _repr_html_(self) -> str:
+        from exactshap.teaching._verdicts import verdicts_html
+
+        return verdicts_html(self.values(), self._unsettled)
