@@ -23,7 +23,9 @@ def edges_from(text: str, players: Players) -> list[list[Player]]:
     return [names.edge(group) for group in _groups(text, "," if dashed else "[;|]")]
 
 
-def weights_from(text: str, players: Players = ()) -> list[str] | dict[Player, str]:
+def weights_from(
+    text: str, players: Players = (), option: str = "--weights"
+) -> list[str] | dict[Player, str]:
     """`1/2, 1/4, 0` or, where there are players to name, `A=1, B=2`."""
     inside = text.strip().removeprefix("[").removesuffix("]")
     pieces = inside.split(";") if ";" in inside else re.split(r",(?![^()]*\))", inside)
@@ -33,7 +35,7 @@ def weights_from(text: str, players: Players = ()) -> list[str] | dict[Player, s
     for piece in pieces:
         name, _, weight = piece.rpartition("=")
         if (player := names.player(name)) in weights:
-            raise InputError(f"--weights names player {player!r} twice")
+            raise InputError(f"{option} names player {player!r} twice")
         weights[player] = weight
     return weights
 

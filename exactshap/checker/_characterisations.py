@@ -26,15 +26,59 @@ def _system(title: str, **independence: str) -> Characterisation:
 
 CHARACTERISATIONS: Mapping[str, Characterisation] = MappingProxyType(
     {
-        "textbook": _system("The textbook axioms", efficiency="banzhaf", symmetry="fixed_order", null_player="equal_division", additivity="equal_among_non_null"),
-        "shapley": _system("Shapley 1953", carrier="equal_division", anonymity="fixed_order", additivity="equal_among_non_null"),
-        "young": _system("Young 1985", efficiency="banzhaf", symmetry="fixed_order", monotonicity="equal_division"),
-        "myerson": _system("Myerson 1980", efficiency="banzhaf", balanced_contributions="equal_division"),
-        "hart_mas_colell": _system("Hart, Mas-Colell 1989", standard_two_player="equal_division", consistency="equal_surplus"),
-        "chun": _system("Chun 1989", efficiency="banzhaf", triviality="shapley_plus_constant", strategic_equivalence="equal_division", fair_ranking="fixed_order"),
-        "van_den_brink": _system("van den Brink 2001", efficiency="banzhaf", null_player="equal_division", fairness="equal_among_non_null"),
-        "casajus": _system("Casajus 2011", efficiency="banzhaf", null_player="equal_division", differential_marginality="equal_among_non_null"),
-        "dubey": _system("Dubey 1975 (0/1 games)", efficiency="banzhaf", symmetry="fixed_order", null_player="equal_division", transfer="equal_among_non_null"),
+        "textbook": _system(
+            "The textbook axioms",
+            efficiency="banzhaf",
+            symmetry="fixed_order",
+            null_player="equal_division",
+            additivity="equal_among_non_null",
+        ),
+        "shapley": _system(
+            "Shapley 1953",
+            carrier="equal_division",
+            anonymity="fixed_order",
+            additivity="equal_among_non_null",
+        ),
+        "young": _system(
+            "Young 1985",
+            efficiency="banzhaf",
+            symmetry="fixed_order",
+            monotonicity="equal_division",
+        ),
+        "myerson": _system(
+            "Myerson 1980", efficiency="banzhaf", balanced_contributions="equal_division"
+        ),
+        "hart_mas_colell": _system(
+            "Hart, Mas-Colell 1989",
+            standard_two_player="equal_division",
+            consistency="equal_surplus",
+        ),
+        "chun": _system(
+            "Chun 1989",
+            efficiency="banzhaf",
+            triviality="shapley_plus_constant",
+            strategic_equivalence="equal_division",
+            fair_ranking="fixed_order",
+        ),
+        "van_den_brink": _system(
+            "van den Brink 2001",
+            efficiency="banzhaf",
+            null_player="equal_division",
+            fairness="equal_among_non_null",
+        ),
+        "casajus": _system(
+            "Casajus 2011",
+            efficiency="banzhaf",
+            null_player="equal_division",
+            differential_marginality="equal_among_non_null",
+        ),
+        "dubey": _system(
+            "Dubey 1975 (0/1 games)",
+            efficiency="banzhaf",
+            symmetry="fixed_order",
+            null_player="equal_division",
+            transfer="equal_among_non_null",
+        ),
     }
 )
 

@@ -9,10 +9,9 @@ from exactshap._base.game import Game, require_game
 from exactshap._base.players import read_per_player
 from exactshap._base.work import require_within
 from exactshap._errors import InputError
-from exactshap.checker._axioms import AXIOMS, axiom_named
+from exactshap.checker._axioms import axioms_named
 from exactshap.checker._inquiry import Inquiry, Question
 from exactshap.checker._running import Runner, read_tolerance
-from exactshap.checker._statement import Axiom
 from exactshap.checker._verdict import Report
 from exactshap.rules._shapley import shapley
 
@@ -50,7 +49,7 @@ def check(
         raise InputError("the subject is an allocation or a rule: a second game goes in partners=")
     if not is_rule:
         subject = _read_allocation(subject, game)
-    chosen = _read_axioms(DEFAULT_AXIOMS if axioms is None else axioms)
+    chosen = axioms_named(DEFAULT_AXIOMS if axioms is None else axioms)
     left_out = [a for a in chosen if axioms is None and not is_rule and not a.one_game]
     question = Question(
         game, subject, _read_partners(partners, game), read_tolerance(tolerance), seed, limit
@@ -64,13 +63,6 @@ def _read_allocation(payoffs: Any, game: Game) -> dict[Any, Any]:
     given = read_per_player(payoffs, "payoffs", game.players)
     exact = Runner(shapley).read(given, game.players)
     return {d: exact[d] if isinstance(payoff, str) else payoff for d, payoff in given.items()}
-
-
-def _read_axioms(names: str | Iterable[str]) -> list[Axiom]:
-    listed = list(names) if isinstance(names, Iterable) and not isinstance(names, str) else [names]
-    if not listed:
-        raise InputError("axioms is empty, so nothing would be checked")
-    return list(AXIOMS.values() if listed == ["all"] else dict.fromkeys(map(axiom_named, listed)))
 
 
 def _read_partners(partners: Game | Iterable[Game] | None, game: Game) -> tuple[Game, ...]:

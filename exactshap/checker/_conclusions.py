@@ -147,7 +147,11 @@ def _in_subgame(psi: Psi, v: Game, S: Coalition) -> Mapping[Player, Number]:
 
 
 def _leads(
-    in_v: Mapping[Player, Number], relation: str, in_u: Mapping[Player, Number], i: Player, j: Player
+    in_v: Mapping[Player, Number],
+    relation: str,
+    in_u: Mapping[Player, Number],
+    i: Player,
+    j: Player,
 ) -> Claim:
     texts = (f"ψ_{i}({game}) − ψ_{j}({game})" for game in "vu")
     return Claim(in_v[i] - in_v[j], relation, in_u[i] - in_u[j], *texts)

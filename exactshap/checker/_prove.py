@@ -93,7 +93,8 @@ class Proof:
         self.axiom, self.players, self.zero_empty = axiom, players, zero_empty
         self.runner = BlindRunner(rule)
         self.unknowns = self.runner.unknowns
-        self.material = GenericMaterial(*(self._generic_game(self.unknowns) for _ in range(3)))
+        v, u, free = (self._generic_game(self.unknowns) for _ in range(3))
+        self.material = GenericMaterial(v, u, free)
         self.search = Search(rule, axiom, 0, None)
         self.methods = {"the two sides are the same polynomial in the worths": False}
 
@@ -104,7 +105,9 @@ class Proof:
         except (NoPayoffs, TooLargeError) as error:
             doubt = f"the rule cannot be run on unknown worths ({error})"
         if self.runner.refusal:
-            reason = f"The rule {self.runner.refusal}.\nSo no one run covers every game: try refute."
+            reason = (
+                f"The rule {self.runner.refusal}.\nSo no one run covers every game: try refute."
+            )
             return Verdict(self.axiom.name, "undecided", domain, reason)
         search = self.search
         search.run([self.players], self.zero_empty, REPLAYS * (4 if obligations else 1))
@@ -187,7 +190,9 @@ class Proof:
                 game = game if trial else constant_game(self.players, 0)
                 worths = worths_of(game)  # v's unknowns are the first, in the same order
                 for d, payoff in Runner(self.runner.rule)(game, "v").items():
-                    if payoff != self.unknowns.evaluate(polynomial_of(formula[d]), worths.__getitem__):
+                    if payoff != self.unknowns.evaluate(
+                        polynomial_of(formula[d]), worths.__getitem__
+                    ):
                         return "the rule computes one thing on unknowns and another on fractions"
         except (NoPayoffs, ZeroDivisionError) as error:
             # An axiom about special games can be true of a rule that is undefined on others.

@@ -115,7 +115,8 @@ class Search:
         if self.tolerance:
             reason += f"\nThe tolerance was {as_decimal(self.tolerance, 2)}."
         elif self.precision and self.tolerance is None:
-            reason += f"\nFloats were allowed an error of {float(self.precision):g} of the largest number."
+            share = f"{float(self.precision):g}"
+            reason += f"\nFloats were allowed an error of {share} of the largest number."
         return Verdict(self.axiom.name, "no counterexample", domain, reason)
 
     def failed(self, status: Status, domain: str, witness: Witness) -> Verdict:
@@ -128,7 +129,9 @@ class Search:
             needs_base_value=witness.has_base_value,
         )
 
-    def _among(self, players: Players, zero_empty: bool, trials: int, optional: bool = False) -> None:
+    def _among(
+        self, players: Players, zero_empty: bool, trials: int, optional: bool = False
+    ) -> None:
         D, cases = len(players), list(self.axiom.cases.among(players))
         if not cases or self.violation is not None:
             return

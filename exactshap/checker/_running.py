@@ -82,7 +82,9 @@ class Runner:
         given, read = read_per_player(result, "payoffs", players), NumberReader("binary")
         self.by_label &= hasattr(result, "items")
         self.precision = max(self.precision, *map(_precision, [result, *given.values()]))
-        return {d: read(payoff, partial("the payoff of {!r}".format, d)) for d, payoff in given.items()}
+        return {
+            d: read(payoff, partial("the payoff of {!r}".format, d)) for d, payoff in given.items()
+        }
 
     def tolerance(self) -> Fraction:
         """How far the two sides of the last claims may be apart: 0, unless there were floats."""
@@ -147,7 +149,7 @@ def _precision(value: Any) -> Fraction:
     if is_sympy(value):
         import sympy
 
-        return RELATIVE_TOLERANCE[8] * value.has(sympy.Float)
+        return RELATIVE_TOLERANCE[8] * bool(value.has(sympy.Float))
     return RELATIVE_TOLERANCE[8] * isinstance(value, float)
 
 

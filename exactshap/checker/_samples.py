@@ -73,7 +73,8 @@ def _by_size(players: Players, number: Callable[[], Fraction], _: Random) -> lis
 def _by_dividend(players: Players, number: Callable[[], Fraction], rng: Random) -> list[Fraction]:
     """A sum of a few unanimity games, which often has null players."""
     dividends = {
-        sum(1 << d for d in rng.sample(range(len(players)), rng.randint(1, len(players)))): number() or 1
+        sum(1 << d for d in rng.sample(range(len(players)), rng.randint(1, len(players)))): number()
+        or 1
         for _ in range(rng.randint(1, len(players) + 1))
     }
     return [

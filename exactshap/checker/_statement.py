@@ -33,7 +33,7 @@ class Claim(NamedTuple):
 
 @dataclass(frozen=True)
 class Instance:
-    """What an axiom speaks of: a game, some of its players, and perhaps a second game or a factor."""
+    """What an axiom speaks of: a game, some players, and perhaps a second game or a factor."""
 
     v: Game
     players: Players = ()
@@ -90,10 +90,6 @@ class Axiom:
 
     `shape` and `partner` construct instances that meet the premise. Proofs rest on their being
     onto: every such instance is constructed from some material.
-
-    >>> from exactshap import checker
-    >>> checker.AXIOMS["triviality"].statement
-    'the zero game pays everyone 0'
     """
 
     name: str
@@ -105,7 +101,7 @@ class Axiom:
     partner: Callable[[Game, Material, Players], Instance] | None = None
     aliases: tuple[str, ...] = ()
     setting: str = ""
-    """The premise as a sentence about {0}, {1}, the group {T}, the renaming {pi} or the factor {c}."""
+    """The premise as a sentence about {0}, {1}, a group {T}, a renaming {pi} or a factor {c}."""
     absent: str = "the premise is not met"
     """Why the axiom says nothing of a game."""
     one_game: bool = False

@@ -115,7 +115,9 @@ class Witness:
 
     def _payoffs_text(self, step: Step) -> str:
         shown = list(step.payoffs) if len(step.payoffs) <= 12 else self.players[:12]
-        payoffs = ", ".join(f"{d}: {self._text(step.payoffs[d])}" for d in shown if d in step.payoffs)
+        payoffs = ", ".join(
+            f"{d}: {self._text(step.payoffs[d])}" for d in shown if d in step.payoffs
+        )
         return f"ψ({step.name}) = ({payoffs}{', …' * (len(shown) < len(step.payoffs))})"
 
 

@@ -1,0 +1,208 @@
+"""exactshap axioms"""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import redirect_stdout
+from functools import partial
+from itertools import product
+
+import click
+
+from exactshap._base.work import tracked
+from exactshap._cli.exits import FAILED, OK
+from exactshap._cli.output import aligned, json_text
+from exactshap._cli.rule_input import (
+    axiom_option,
+    format_option,
+    names_in,
+    rule_from,
+    seed_option,
+    tolerance_option,
+)
+from exactshap._cli.verdict_output import exit_code, verdict_record
+from exactshap._errors import InputError
+from exactshap.checker import Verdict, prove, refute
+from exactshap.checker._axioms import AXIOMS, axioms_named
+from exactshap.checker._characterisations import (
+    CHARACTERISATIONS,
+    Characterisation,
+    characterisation_named,
+)
+from exactshap.checker._statement import Rule
+from exactshap.rules._named import RULES
+
+Table = Mapping[str, Mapping[str, Verdict]]
+"""The verdicts, by rule and then by axiom."""
+
+_MARKS = {
+    "proved": ("✓", "proved"),
+    "no counterexample": ("·", "no counterexample found, which is not a proof"),
+    "violated": ("✗", "violated, in a game of so many players"),
+    "undefined": ("!", "the rule is undefined"),
+    "undecided": ("?", "undecided"),
+    "vacuous": ("–", "says nothing of so many players"),
+}
+_SIDE_BY_SIDE = 5
+"""With more axioms than this, the columns are numbered."""
+
+
+@click.command("axioms", short_help="Search for the axioms that each rule breaks.")
+@click.option(
+    "--rule",
+    "rules",
+    multiple=True,
+    metavar="NAME,…",
+    callback=lambda _, __, texts: names_in(texts),
+    help=f"Your own as module:function, or any of {', '.join(RULES)}.  [default: all of these]",
+)
+@axiom_option
+@click.option(
+    "--characterisation",
+    "--characterization",
+    "system",
+    metavar="NAME",
+    callback=lambda _, __, name: name and characterisation_named(name),
+    help=f"Show the rule that breaks each axiom alone: {', '.join(CHARACTERISATIONS)}.",
+)
+@click.option(
+    "--max-players", type=int, default=4, help="The largest games searched.  [default: 4]"
+)
+@click.option("--prove", "players", type=int, metavar="D", help="Also try a proof for D players.")
+@click.option("--zero-empty", is_flag=True, help="Keep to games with v(∅) = 0.")
+@click.option("--witnesses", is_flag=True, help="Print every counterexample, as for one rule.")
+@click.option("--list", "listing", is_flag=True, help="Only state the axioms.")
+@tolerance_option
+@seed_option
+@format_option
+def command(
+    rules: list[str],
+    axioms: list[str],
+    system: Characterisation | None,
+    max_players: int,
+    players: int | None,
+    zero_empty: bool,
+    witnesses: bool,
+    listing: bool,
+    tolerance: str | None,
+    seed: int,
+    form: str,
+) -> None:
+    """Print the table of rules and axioms. Every entry is searched for afresh.
+
+    With --rule, the exit code is 1 if an axiom is violated.
+    """
+    if system and axioms:
+        raise InputError("give --axiom or --characterisation, not both")
+    names = [axiom.name for axiom in axioms_named(system.axioms if system else axioms or "all")]
+    if listing:
+        statements = {name: AXIOMS[name].statement for name in names}
+        rows = list(statements.items())
+        click.echo(json_text(statements) if form == "json" else aligned(rows), nl=False)
+        return
+    zero_empty = zero_empty or system is not None
+    search = partial(
+        refute, max_players=max_players, seed=seed, zero_empty=zero_empty, tolerance=tolerance
+    )
+
+    def judge(rule: Rule, axiom: str) -> Verdict:
+        verdict = search(rule, axiom)
+        if players is None or not verdict.ok:
+            return verdict
+        proof = prove(rule, axiom, players=players, zero_empty=zero_empty)
+        return verdict if proof.status == "vacuous" else proof
+
+    default = ["shapley", *system.independence.values()] if system else RULES
+    table = _computed(rules or default, names, judge)
+    verdicts = [verdict for row in table.values() for verdict in row.values()]
+    alone = _breakers(table, names) if system and not rules else {}
+    if form == "json":
+        records = {r: {a: verdict_record(v) for a, v in row.items()} for r, row in table.items()}
+        extra = {"characterisation": system.title, "broken_alone_by": alone} if system else {}
+        click.echo(json_text({"axioms": names, "rules": records, **extra}), nl=False)
+    else:
+        parts = [_table_text(table, names) + _legend(verdicts)]
+        if system:
+            claim = "on games with v(∅) = 0, only the Shapley value meets all of these"
+            parts.insert(0, f"{system.title}: {claim}.\n")
+        parts += [_independence_text(table, axiom, rule) for axiom, rule in alone.items()]
+        if not alone and (witnesses or len(table) == 1):
+            parts += _failures(table)
+        click.echo("\n".join(parts), nl=False)
+    if rules:
+        click.get_current_context().exit(exit_code(verdict.status for verdict in verdicts))
+    click.get_current_context().exit(FAILED if None in alone.values() else OK)
+
+
+def _computed(
+    references: Iterable[str], axioms: list[str], judge: Callable[[Rule, str], Verdict]
+) -> Table:
+    rules = {reference: rule_from(reference) for reference in references}
+    table: dict[str, dict[str, Verdict]] = {name: {} for name in rules}
+    with redirect_stdout(sys.stderr):  # what a rule prints stays out of the results
+        for name, axiom in tracked(product(rules, axioms), len(rules) * len(axioms), "Searching"):
+            table[name][axiom] = judge(rules[name], axiom)
+    return table
+
+
+def _breakers(table: Table, axioms: list[str]) -> dict[str, str | None]:
+    """For each axiom, a rule that was seen to break it and none of the others."""
+    broken = {
+        rule: [axiom for axiom, verdict in row.items() if verdict.status == "violated"]
+        for rule, row in table.items()
+    }
+    return {axiom: next((r for r in table if broken[r] == [axiom]), None) for axiom in axioms}
+
+
+def _independence_text(table: Table, axiom: str, rule: str | None) -> str:
+    if rule is None:
+        return f"No rule was seen to break {axiom} alone.\n"
+    return f"{rule} breaks {axiom} alone.\n{table[rule][axiom]}\n"
+
+
+def _failures(table: Table) -> list[str]:
+    return [
+        f"{rule}, " * (len(table) > 1) + f"{verdict}\n"
+        for rule, row in table.items()
+        for verdict in row.values()
+        if not verdict.ok
+    ]
+
+
+def _table_text(table: Table, axioms: list[str]) -> str:
+    if len(axioms) > _SIDE_BY_SIDE >= len(table):
+        rows = [[axiom, *(_cell(row[axiom]) for row in table.values())] for axiom in axioms]
+        return aligned([["", *table], *rows])
+    rows = [[rule, *map(_cell, row.values())] for rule, row in table.items()]
+    if len(axioms) <= _SIDE_BY_SIDE:
+        return aligned([["", *axioms], *rows])
+    numbers = [str(number) for number in range(1, len(axioms) + 1)]
+    key = [f"{number:>2} {axiom}" for number, axiom in zip(numbers, axioms, strict=True)]
+    height = -(-len(key) // 4)
+    columns = [(key[start::height] + [""])[:4] for start in range(height)]
+    return (
+        aligned([["", *numbers], *rows])
+        + "\n"
+        + aligned([c + [""] * (4 - len(c)) for c in columns])
+    )
+
+
+def _cell(verdict: Verdict) -> str:
+    mark = _MARKS[verdict.status][0]
+    if verdict.status == "violated" and verdict.witness is not None:
+        mark += str(len(verdict.witness.games[0].players))
+    return mark + "*" * verdict.needs_base_value
+
+
+def _legend(verdicts: list[Verdict]) -> str:
+    rows = []
+    for status, (mark, meaning) in _MARKS.items():
+        domains = [verdict.domain for verdict in verdicts if verdict.status == status]
+        if domains:
+            rows.append(
+                [mark, meaning + f" ({domains[0]})" * (status in ("proved", "no counterexample"))]
+            )
+    if any(verdict.needs_base_value for verdict in verdicts):
+        rows.append(["*", "seen only with v(∅) ≠ 0"])
+    return "\n" + aligned(rows)
