@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Mapping
 from contextlib import redirect_stdout
 from functools import partial
 from itertools import product
+from math import ceil
 
 import click
 
@@ -179,13 +180,9 @@ def _table_text(table: Table, axioms: list[str]) -> str:
         return aligned([["", *axioms], *rows])
     numbers = [str(number) for number in range(1, len(axioms) + 1)]
     key = [f"{number:>2} {axiom}" for number, axiom in zip(numbers, axioms, strict=True)]
-    height = -(-len(key) // 4)
-    columns = [(key[start::height] + [""])[:4] for start in range(height)]
-    return (
-        aligned([["", *numbers], *rows])
-        + "\n"
-        + aligned([c + [""] * (4 - len(c)) for c in columns])
-    )
+    height = ceil(len(key) / 4)
+    key += [""] * (4 * height - len(key))
+    return f"{aligned([['', *numbers], *rows])}\n{aligned([key[k::height] for k in range(height)])}"
 
 
 def _cell(verdict: Verdict) -> str:

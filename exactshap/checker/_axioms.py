@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
 from difflib import get_close_matches
-from types import Iterable, MappingProxyType
+from types import MappingProxyType
 
 from exactshap._errors import InputError, InputTypeError
 from exactshap.checker import _conclusions as then
