@@ -1,0 +1,1 @@
+"""Judge a sampling estimator as one: over seeds, and at two budgets."""
