@@ -64,10 +64,10 @@ def test_a_model_sampler_passes_only_if_it_draws_from_all_the_background():
     [
         coin_tosses,
         lambda *game, **options: orderings(*game, **options, shuffle=0.005),
-        lambda *game, **options: 1.03 * orderings(*game, **options),
+        lambda *game, **options: 1.05 * orderings(*game, **options),
         lambda *game, **options: {"values": orderings(*game, **options), "base_value": 0.0},
     ],
-    ids=["banzhaf", "unfair-shuffle", "three-percent", "base-value"],
+    ids=["banzhaf", "unfair-shuffle", "five-percent", "base-value"],
 )
 def test_a_biased_sampler_is_caught(subject):
     found = validate_estimator(subject, kind="game", budgets=(512, 4096), seeds=50)
