@@ -38,7 +38,11 @@ from exactshap.exercises._marking.responses import Layout, read_export
 @click.option("--student", multiple=True, metavar="COLUMN", help="What tells students apart.")
 @click.option("--attempt-column", "attempt", metavar="COLUMN", help="The attempt's number.")
 @click.option("--variant-column", metavar="COLUMN", help="Each student's variant.")
-@click.option("--variant", type=click.IntRange(0, MAX_VARIANTS), default=0, help="Everyone's.")
+@click.option(
+    "--variant",
+    type=click.IntRange(0, MAX_VARIANTS),
+    help="Everyone's. 0 is the file's own numbers.",
+)
 @seed_option
 @click.option("--worksheet", metavar="NAME", help="For a workbook that has several.")
 @practice_option
@@ -73,14 +77,17 @@ def command(
     course = read_course(exercises, only=only, seed=seed)
     outputs = report.output_paths(output) if output else []
     require_apart(outputs, [exercises, responses, *course.files()])
-    export = read_export(responses, list(course.exercise_of), Layout(_mapping(pairs), **layout))
+    export = read_export(responses, course, Layout(_mapping(pairs), **layout))
     for note in export.notes:
         click.echo(note, err=True)
-    has_variants = any(r.variant for each in export.attempts for r in each.responses.values())
-    if not has_variants and any(exercise.varies for exercise in course.exercises()):
-        click.echo("No variant is named, so the keys are for the file's own numbers.", err=True)
     with located(str(exercises)):
         results = grading.mark_class(course, export.attempts, practice=practice, seconds=seconds)
+    if suspect := grading.suspect_questions(results):
+        click.echo(
+            f"Warning: next to nobody got {', '.join(suspect)} right. Check the columns, the "
+            "variants and the seed, and that the exercise is as it was set.",
+            err=True,
+        )
     students = grading.by_student(results)
     if policy in ("first", "last") and not all(grading.is_numbered(g) for g in students if g[1:]):
         click.echo("Warning: attempts have no numbers, so the file's order is taken.", err=True)

@@ -3,6 +3,7 @@
 import csv
 import datetime
 import io
+import re
 from pathlib import Path
 
 import openpyxl
@@ -16,8 +17,8 @@ CLASS = Path(__file__).parents[2] / "examples" / "class"
 QUIZ = CLASS / "quiz.toml"  # taxi.a is 49/3 and weight is 1/12, for one point each
 
 
-def grade(path, *options, only="taxi.a,weight"):
-    arguments = ["grade", QUIZ, path, *(["--only", only] if only else []), *options]
+def grade(path, *options, only="taxi.a,weight", quiz=QUIZ):
+    arguments = ["grade", quiz, path, *(["--only", only] if only else []), *options]
     return CliRunner().invoke(main, list(map(str, arguments)))
 
 
@@ -35,6 +36,20 @@ def export(tmp_path):
         return path
 
     return write
+
+
+@pytest.fixture
+def varied(tmp_path):
+    path = tmp_path / "varied.toml"
+    path.write_text(QUIZ.read_text("utf-8").replace('id = "taxi"', 'id = "taxi"\nvary = true'))
+    return path
+
+
+def key_of(quiz, variant):
+    """By the airport formula, from the costs that the student is shown."""
+    question = load_exercises(quiz, only="taxi", variant=variant, seed=5)["taxi.a"]
+    a, b, c = map(int, re.search(r"cost +(\d+) +(\d+) +(\d+)", str(question)).groups())
+    return f"{a}/3 + {b - a}/2 + {c - b}"
 
 
 def test_the_example_class():
@@ -150,25 +165,83 @@ def test_what_rounding_earns(export):
     ]
 
 
-def test_variants(export):
-    key = load_exercises(QUIZ, only="taxi", variant=2, seed=5)["taxi.a"].answer
-    assert key != "49/3"
-    path = export("id,variant,taxi.a", f"s1,2,{key}", f"s2,0,{key}", f"s3,,{key}")
-    marks = table(path, "marks", "--seed", 5, only="taxi.a")
-    assert [row["taxi.a"] for row in marks] == ["1", "0", ""]
-    rows = [
-        f's1,"[taxi.a, variant 2, seed 5] Find it",{key}',
-        f's2,"[weight, variant 2, seed 5]",{key}',
-    ]
-    marks = table(export("id,Question 1,Response 1", *rows), "marks", only="taxi.a")
-    assert [row["taxi.a"] for row in marks] == ["1", ""]
+def test_variants_on_paper(export, varied):
+    key = key_of(varied, 2)
+    rows = [f"s1,2,{key},1/12", f"s2,0,{key},1/12", f"s3,,{key},1/12"]
+    marks = table(export("id,variant,taxi.a,weight", *rows), "marks", "--seed", 5, quiz=varied)
+    assert [(row["taxi.a"], row["weight"]) for row in marks] == [("1", "1"), ("0", "1"), ("", "1")]
+
+
+def test_no_variant_is_assumed(export, varied):
+    path = export("id,Response 1,Response 2", *[f"s{i},{key_of(varied, 2)},1/12" for i in range(5)])
+    result = grade(path, quiz=varied)
+    assert (result.exit_code, "with the question text" in result.stderr) == (2, True)
+    right, wrong = (grade(path, "--variant", 2, "--seed", seed, quiz=varied) for seed in (5, 6))
+    assert "10 correct" in right.stdout
+    assert "nobody" not in right.stderr
+    assert "next to nobody got taxi.a right" in wrong.stderr
+
+
+def test_moodle_questions_are_found_by_their_text_even_if_shuffled(export, varied):
+    taxi = {n: f'"[taxi.a, variant {n}, seed 5] Find it",{key_of(varied, n)}' for n in (1, 2)}
+    weight, rule = "[weight] Find it,1/12", "[rule] Which?,none"
+    path = export(
+        "id,Question 1,Response 1,Question 2,Response 2,Question 3,Response 3",
+        f"s1,{taxi[1]},{weight},{rule}",
+        f"s2,{rule},{taxi[2]},{weight}",
+        f"s3,{rule},[weight] Find it,-,[taxi.a] Find it,49/3",
+        "s4,-,-,-,-,-,-",
+        f"s5,{weight},[taxi.c] Is it?,49/3,{rule}",
+    )
+    marks = [(row["taxi.a"], row["weight"]) for row in table(path, "marks", quiz=varied)]
+    assert marks == [("1", "1"), ("1", "1"), ("1", "0"), ("0", "0"), ("", "1")]
+
+
+def test_canvas_gives_each_variant_a_column(export, varied):
+    header = ",".join(f'"90{n}: [taxi.a, variant {n}, seed 5] Find it",1.0' for n in (1, 2))
+    one, two = key_of(varied, 1), key_of(varied, 2)
+    rows = [f"1,{one},0,,", f"2,,,{two},0", f"3,,,{one},0", f"4,{one},0,{two},0", "5,,0,,"]
+    marks = table(export(f"id,{header}", *rows), "marks", only="taxi.a", quiz=varied)
+    assert [row["taxi.a"] for row in marks] == ["1", "1", "0", "", "0"]
+
+
+def test_canvas_points_are_not_a_question_called_1(export, tmp_path):
+    quiz = tmp_path / "numbered.toml"
+    quiz.write_text(QUIZ.read_text("utf-8").replace('id = "weight"', 'id = "1"'))
+    [row] = table(export("id,901: Find it,1", "17,1/12,0"), "marks", only="1", quiz=quiz)
+    assert row["total"] == "1"
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        ["id,Answer", "s1,1/12", "s2,1/12"],
+        ["id,Asked,Said", "7,[weight] Find it,1/12", "8,[weight] Find it,1/12"],
+    ],
+)
+def test_a_student_is_never_taken_for_the_header(export, lines):
+    result = grade(export(*lines), only="weight")
+    assert (result.exit_code, "no column was found" in result.stderr) == (2, True)
+
+
+def test_a_leading_minus_survives_moodle_and_stays_text(export):
+    answers = table(export("id,taxi.a,weight", "s1,'-2/3 + 17,'-3/2"), "answers")
+    assert [row["verdict"] for row in answers] == ["correct", "incorrect"]
+    assert (answers[1]["typed"], answers[1]["reading"]) == ("'-3/2", "'-3/2")
+
+
+def test_a_shared_identifier_merges_nobody_in_silence(export):
+    rows = ["x,anonymous,,1,1", "y,anonymous,,1,1", "x,anonymous,N/A,1,1", "y,anonymous,n/a,1,1"]
+    path = export("name,email,id,taxi.a,weight", *rows, "u,anonymous,7,1,1", "w,anonymous,7,1,1")
+    assert [row["counted"] for row in table(path, "marks")] == [*["yes"] * 5, "no"]
+    assert "lines 6 and 7 have different names" in grade(path).stderr
 
 
 def test_workbooks_in_and_out(tmp_path):
     book = openpyxl.Workbook()
     for row in [
         ["id", "taxi.a", "weight"],
-        [1001, "=49/3", datetime.datetime(2026, 1, 12)],
+        [1001, "=49/3", datetime.datetime(2026, 1, 12), None, "a note under no header"],
         ['=HYPERLINK("x")', 16.33, "@SUM(1)"],
     ]:
         book.active.append(row)

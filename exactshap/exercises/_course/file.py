@@ -32,6 +32,8 @@ class Course:
     title: str
     seed: int
     exercise_of: Mapping[str, Exercise]
+    ids: frozenset[str]
+    """Those of all the file's questions and exercises, chosen or not."""
 
     def exercises(self) -> Sequence[Exercise]:
         return list(dict.fromkeys(self.exercise_of.values()))
@@ -93,7 +95,7 @@ def read_course(path: PathLike, *, only: Iterable[str] = (), seed: int | None = 
         for name in exercise.question_ids
         if not wanted or name in wanted or exercise.id in wanted
     }
-    return Course(title, own_seed if seed is None else seed, chosen)
+    return Course(title, own_seed if seed is None else seed, chosen, frozenset(names))
 
 
 def _versioned(text: str) -> Fields:

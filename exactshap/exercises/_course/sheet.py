@@ -31,7 +31,8 @@ def sheet(course: Course, variants: Sequence[int], *, key: bool = False) -> Docu
             blocks += [Heading(f"{number}. {exercise.title}", 2 if variant else 1), *worked.setting]
             for question in worked.questions:
                 if question.id in course.exercise_of:
-                    blocks.append(asked(question, tag(question.id, 0, 0)))
+                    label = tag(question.id, variant * exercise.varies, course.seed)
+                    blocks.append(asked(question, label))
                     blocks += solution(question) if key else []
     return Document(course.title + ": key" * key, blocks)
 

@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import re
 from collections.abc import Collection, Mapping, Sequence
+from functools import lru_cache
 
 from exactshap._errors import InputError
+from exactshap._formats.rows import Row
 
 TAG = re.compile(
     r"\[([A-Za-z0-9][\w.-]*)(?:,\s+variant\s+([0-9]{1,9}),\s+seed\s+(-?[0-9]{1,30}))?\]", re.I
@@ -37,36 +39,38 @@ def column_named(header: Sequence[str], name: str) -> int:
 
 
 def answer_columns(
-    header: Sequence[str], questions: Sequence[str], mapped: Mapping[str, str], word: str | None
-) -> dict[str, int]:
-    """Each question's column: as mapped, or by its id in the header, or else by its number."""
+    rows: Sequence[Row], questions: Sequence[str], mapped: Mapping[str, str], word: str | None
+) -> dict[str, list[int]]:
+    """The columns that may hold each question's answer, where the first row is the header.
+
+    There are several if Canvas gives each variant its own, or if Moodle shuffled the questions.
+    """
+    header = rows[0].cells
     if strangers := [name for name in mapped if name not in questions]:
         raise InputError(f"--map names {strangers[0]!r}, which is not a question being marked")
-    columns = {name: column_named(header, column) for name, column in mapped.items()}
-    headers = _without_echoes(header)
-    named = {
-        name: [i for i, cell in headers.items() if _names(cell, name)]
-        for name in questions
-        if name not in columns and word is None
-    }
-    for name, found in named.items():
-        if len(found) > 1:
-            raise InputError(f"several columns name {name}: choose with --map. {_listed(header)}")
-        columns |= {name: found[0]} if found else {}
-    if len(columns) < len(questions) and not any(named.values()):
-        in_order = _in_order(header, headers, len(questions), word)
-        columns = dict(zip(questions, in_order, strict=False)) | columns
-    if missing := [name for name in questions if name not in columns]:
-        raise InputError(
-            f"no column was found for {', '.join(missing[:6])}{', …' * (len(missing) > 6)}. Name "
-            f"one with --map {missing[0]}=COLUMN, or pick questions with --only. {_listed(header)}"
-        )
-    if len(set(columns.values())) < len(columns):
+    columns = {name: [column_named(header, column)] for name, column in mapped.items()}
+    rest = [name for name in questions if name not in mapped]
+    found = _by_header(header, rest) if word is None else {}
+    if rest and not found:
+        series = _numbered(header, word)
+        if shown := _by_wording(rows, [column for _, column in series], rest):
+            return _complete(header, questions, shown | columns)
+        found = _by_order(header, series, questions)
+    columns = _complete(header, questions, found | columns)
+    taken = [column for each in columns.values() for column in each]
+    if len(set(taken)) < len(taken):
         raise InputError(f"two questions would share a column: use --map. {_listed(header)}")
-    return {name: columns[name] for name in questions}
+    return columns
 
 
-def wording_columns(header: Sequence[str], column: int) -> list[int]:
+def tags_over(header: Sequence[str], cells: Sequence[str], column: int) -> list[re.Match[str]]:
+    """The tags in a column's header, and in the wording that this row was shown."""
+    wordings = (cells[i] for i in wording_columns(tuple(header), column) if i < len(cells))
+    return [match for text in (header[column], *wordings) for match in TAG.finditer(text)]
+
+
+@lru_cache(maxsize=1024)
+def wording_columns(header: tuple[str, ...], column: int) -> list[int]:
     """The columns numbered as this one is. Moodle puts each student's own question in one."""
     own = _NUMBERED.fullmatch(folded(header[column]))
     return [
@@ -77,13 +81,10 @@ def wording_columns(header: Sequence[str], column: int) -> list[int]:
     ]
 
 
-def describing_columns(header: Sequence[str], taken: Collection[int]) -> list[int]:
-    """The columns that may say who answered: all but those taken, and the platform's own points."""
-    return [
-        i
-        for i, cell in _without_echoes(header).items()
-        if i not in taken and not (i - 1 in taken and _POINTS.fullmatch(cell))
-    ]
+def describing_columns(header: Sequence[str], answers: Collection[int]) -> list[int]:
+    """The columns that may say who answered: all but the answers, their wording and points."""
+    taken = {i for column in answers for i in (column, *wording_columns(tuple(header), column))}
+    return [i for i in _without_echoes(header) if i not in taken]
 
 
 def folded(text: str) -> str:
@@ -91,12 +92,34 @@ def folded(text: str) -> str:
 
 
 def _without_echoes(header: Sequence[str]) -> dict[int, str]:
-    """Google Forms follows a question X with "X [Score]" and "X [Feedback]", in any language."""
+    """Google Forms follows X with "X [Score]" and "X [Feedback]", and Canvas with its points."""
     cells = dict(enumerate(map(folded, header)))
-    present = set(cells.values()) - {""}
+    present, points = set(cells.values()) - {""}, {i + 1 for i in _canvas_questions(header)}
     return {
-        i: c for i, c in cells.items() if not (c[-1:] == "]" and c.rpartition(" [")[0] in present)
+        i: c
+        for i, c in cells.items()
+        if i not in points and not (c[-1:] == "]" and c.rpartition(" [")[0] in present)
     }
+
+
+def _canvas_questions(header: Sequence[str]) -> list[int]:
+    return [
+        i
+        for i, cell in enumerate(header[:-1])
+        if _CANVAS.fullmatch(cell) and _POINTS.fullmatch(header[i + 1])
+    ]
+
+
+def _by_header(header: Sequence[str], questions: Sequence[str]) -> dict[str, list[int]]:
+    headers, found = _without_echoes(header), {}
+    for name in questions:
+        columns = [i for i, cell in headers.items() if _names(cell, name)]
+        are_variants = all(any(tag[2] for tag in TAG.finditer(header[i])) for i in columns)
+        if len(columns) > 1 and not are_variants:
+            raise InputError(f"several columns name {name}: choose with --map. {_listed(header)}")
+        if columns:
+            found[name] = columns
+    return found
 
 
 def _names(cell: str, name: str) -> bool:
@@ -105,39 +128,60 @@ def _names(cell: str, name: str) -> bool:
     return is_first or any(match[1] == name for match in TAG.finditer(cell))
 
 
-def _in_order(
-    header: Sequence[str], headers: Mapping[int, str], count: int, word: str | None
-) -> list[int]:
-    """The columns of questions 1, 2, …, if the export has one such series of the right length."""
-    # Canvas follows each "id: question" with a column whose header is the points possible.
-    canvas = [
-        i
-        for i, cell in enumerate(header[:-1])
-        if _CANVAS.fullmatch(cell) and _POINTS.fullmatch(header[i + 1])
-    ]
+def _numbered(header: Sequence[str], word: str | None) -> list[tuple[int, int]]:
+    """Each number and column in the export's one series of answers, if it has one."""
+    if word is None and (canvas := _canvas_questions(header)):
+        return list(enumerate(canvas, 1))
     series: dict[str, list[tuple[int, int]]] = {}
-    for i, cell in headers.items():
+    for i, cell in _without_echoes(header).items():
         if match := _NUMBERED.fullmatch(cell) or _LEADING.fullmatch(cell):
             series.setdefault(match["word"], []).append((int(match["number"]), i))
-    if canvas and word is None:
-        numbered = list(enumerate(canvas, 1))
-    else:
-        words = [each for each in series if not _THE_KEY.search(each)]
-        words = [each for each in words if each in _RESPONSE] or words
-        words = words if word is None else [each for each in series if each == folded(word)]
-        if len(words) > 1:
-            raise InputError(
-                f"the answers may be in any of {', '.join(f'“{each} 1”' for each in words)}: "
-                "give the word with --numbered"
-            )
-        numbered = sorted(series[words[0]]) if words else []
-    if numbered and [number for number, _ in numbered] != list(range(1, count + 1)):
+    words = [each for each in series if not _THE_KEY.search(each)]
+    words = [each for each in words if each in _RESPONSE] or words
+    words = words if word is None else [each for each in series if each == folded(word)]
+    if len(words) > 1:
         raise InputError(
-            f"the {len(numbered)} columns from {header[numbered[0][1]][:40]!r} on are not one for "
-            f"each of the {count} questions: choose questions with --only, or give each its "
-            f"column with --map ID=COLUMN. {_listed(header)}"
+            f"the answers may be in any of {', '.join(f'“{each} 1”' for each in words)}: "
+            "give the word with --numbered"
         )
-    return [column for _, column in numbered]
+    return sorted(series[words[0]]) if words else []
+
+
+def _by_wording(
+    rows: Sequence[Row], columns: Sequence[int], questions: Sequence[str]
+) -> dict[str, list[int]]:
+    """The columns in which some student was shown each question."""
+    shown = {
+        column: {
+            folded(t[1]) for row in rows[1:] for t in tags_over(rows[0].cells, row.cells, column)
+        }
+        for column in columns
+    }
+    found = {name: [i for i in columns if folded(name) in shown[i]] for name in questions}
+    return {name: each for name, each in found.items() if each}
+
+
+def _by_order(
+    header: Sequence[str], series: Sequence[tuple[int, int]], questions: Sequence[str]
+) -> dict[str, list[int]]:
+    if series and [number for number, _ in series] != list(range(1, len(questions) + 1)):
+        raise InputError(
+            f"the {len(series)} columns from {header[series[0][1]][:40]!r} on are not one for "
+            f"each of the {len(questions)} questions: choose questions with --only, or give each "
+            f"its column with --map ID=COLUMN. {_listed(header)}"
+        )
+    return {name: [column] for name, (_, column) in zip(questions, series, strict=False)}
+
+
+def _complete(
+    header: Sequence[str], questions: Sequence[str], columns: Mapping[str, list[int]]
+) -> dict[str, list[int]]:
+    if missing := [name for name in questions if name not in columns]:
+        raise InputError(
+            f"no column was found for {', '.join(missing[:6])}{', …' * (len(missing) > 6)}. Name "
+            f"one with --map {missing[0]}=COLUMN, or pick questions with --only. {_listed(header)}"
+        )
+    return {name: columns[name] for name in questions}
 
 
 def _listed(header: Sequence[str]) -> str:

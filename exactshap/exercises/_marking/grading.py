@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
@@ -54,7 +55,7 @@ def mark_class(
 
     @cache
     def score(name: str, response: Response) -> Score:
-        if response.typed in ("", "-"):
+        if response.is_blank:
             return Score(None, Fraction(0))
         if response.doubt:
             return _for_review(response.doubt)
@@ -104,6 +105,22 @@ def counted_lines(results: Sequence[Marked], policy: str) -> set[int]:
         for group in by_student(results)
     )
     return {result.attempt.line for group in chosen for result in group}
+
+
+def suspect_questions(results: Sequence[Marked]) -> list[str]:
+    """Those that next to nobody got right, as happens with the wrong key."""
+    counts = Counter(
+        (name, score.mark.verdict)
+        for result in results
+        for name, score in result.scores.items()
+        if score.mark is not None
+    )
+    return [
+        name
+        for (name, verdict), wrong in counts.items()
+        if verdict == "incorrect"
+        and wrong >= max(5, 10 * (counts[name, "correct"] + counts[name, "rounded"]))
+    ]
 
 
 def _for_review(cause: str) -> Score:

@@ -19,7 +19,6 @@ from exactshap.exercises._mistakes import MISTAKES
 Rows: TypeAlias = list[list[Any]]
 TABLES = ("marks", "answers", "mistakes", "review")
 
-_MOST_IN_A_CELL = 32_000  # Excel's limit is 32,767
 _ANSWER_HEADER = ["line", "student", "counted", "question", "variant", "typed", "reading"]
 _ANSWER_HEADER += ["verdict", "points", "mistakes", "axioms", "feedback"]
 
@@ -69,7 +68,9 @@ def _mistakes(names: Sequence[str], results: Sequence[Marked]) -> Iterator[list[
 
 
 def as_csv(rows: Rows) -> str:
-    return csv_text([cell_text(cell) for cell in row] for row in rows)
+    """A student's -3/2 is kept as text too: a spreadsheet would work it out."""
+    texts = (map(cell_text, row) for row in rows)
+    return csv_text(["'" * text.startswith("-") + text for text in row] for row in texts)
 
 
 def cell_text(cell: object) -> str:
@@ -110,7 +111,7 @@ def _write_workbook(path: Path, named: Mapping[str, Rows]) -> None:
             return float(value)
         if not isinstance(value, str) or not value:
             return None if value == "" else value
-        legal = (c if c.isprintable() or c == "\n" else " " for c in value[:_MOST_IN_A_CELL])
+        legal = (c if c.isprintable() or c == "\n" else " " for c in value)
         text = WriteOnlyCell(sheet, value if value.isprintable() else "".join(legal))
         text.data_type = "s"  # left to itself, openpyxl takes =1/3 for a formula
         return text

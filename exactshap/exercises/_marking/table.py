@@ -64,16 +64,19 @@ def _workbook_rows(path: PathLike, worksheet: str | None) -> list[Row]:
         raise InputError(f"cannot be read: {error.strerror}") from None
     except Exception as error:  # openpyxl passes on whatever zipfile and its XML parser raise
         raise InputError(f"not an xlsx workbook: {error}") from None
-    filled = {
-        name: rows
-        for name, values in sheets.items()
-        if (rows := [Row(i, c) for i, row in enumerate(values, 1) if any(c := [*map(_text, row)])])
-    }
+    filled = {name: rows for name, values in sheets.items() if (rows := _as_rows(values))}
     if worksheet is None and len(filled) <= 1:
         return next(iter(filled.values()), [])
     if worksheet not in filled:
         raise InputError(f"choose the responses with --worksheet, from {', '.join(filled)}")
     return filled[worksheet]
+
+
+def _as_rows(values: list[tuple[object, ...]]) -> list[Row]:
+    """All of one width, since a workbook leaves out the empty cells at the end of a row."""
+    width = max(map(len, values), default=0)
+    rows = ([*map(_text, row), *[""] * (width - len(row))] for row in values)
+    return [Row(line, cells) for line, cells in enumerate(rows, 1) if any(cells)]
 
 
 def _text(value: object) -> str:
