@@ -33,6 +33,7 @@ def assert_answer(
         mark = expected.check(typed, practice=practice, **options)
     else:
         mark = check_answer(typed, expected, practice=practice, **options)
-    if not (mark or (places is not None and mark.places is not None and mark.places >= places)):
+    is_close = mark.verdict == "rounded" and places is not None and (mark.places or 0) >= places
+    if not (mark or is_close):
         reading = f"Your answer was read as {mark.reading}. " if mark.reading else ""
         raise AssertionError(reading + mark.feedback)

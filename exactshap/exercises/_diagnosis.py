@@ -5,27 +5,23 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from fractions import Fraction
 
 from exactshap._base.allocation import Allocation
 from exactshap._base.game import Game
 from exactshap._base.players import Player
 from exactshap._errors import ExactShapError
 from exactshap._numbers.decide import decide
-from exactshap._numbers.kinds import Number, symbols_in
+from exactshap._numbers.kinds import Expr, Number, symbols_in
 from exactshap.exercises._deciding import compare_numbers
 from exactshap.exercises._key import Key
 from exactshap.exercises._mark import Mark
-from exactshap.exercises._mistakes import MAX_PLAYERS, MISTAKES, Mistaken, mistaken_values
+from exactshap.exercises._mistakes import MAX_PLAYERS, MISTAKES, STEPS, Mistaken, mistaken_values
 from exactshap.exercises._reading import Link
 from exactshap.rules._shapley import shapley
 
-_STEPS = 2e6
-_AXIOMS = {
-    "efficiency": "efficiency: the values must add up to v(𝒟) − v(∅)",
-    "symmetry": "symmetry: players who add the same to every coalition get the same",
-    "null_player": "the null player axiom: a player who never adds anything gets 0",
-    "dummy_player": "the dummy player axiom: a player who always adds the same gets just that",
-}
+_OF_ONE_PLAYER = ("null_player", "dummy_player")
+_OF_EVERYONE = ("efficiency", "symmetry", *_OF_ONE_PLAYER)
 _WITHHELD = {
     "incorrect": "This is not the right answer.",
     "rounded": "This is close, but an exact answer is wanted.",
@@ -50,7 +46,7 @@ def background_of(game: Game, key: Key) -> Background:
     try:
         if key.shape == "condition" or not 0 < len(game.players) <= MAX_PLAYERS:
             return Background()
-        values = shapley(game, limit=_STEPS)
+        values = shapley(game, limit=STEPS)
         asked = list(key.players)
         if key.shape == "number":
             named = [d for d in game.players if key.asked in (None, str(d))]
@@ -73,7 +69,8 @@ def harmless_mistakes(background: Background, key: Key) -> tuple[str, ...]:
     return tuple(
         name
         for name, entries in background.mistaken.items()
-        if all(_equal(*pair, key) for pair in zip(entries, key.entries, strict=True))
+        if name != "zero_base"  # it is harmless only where v(∅) is 0, and then it is no mistake
+        and all(_equal(*pair, key) for pair in zip(entries, key.entries, strict=True))
     )
 
 
@@ -92,28 +89,45 @@ def with_axioms(mark: Mark, links: Sequence[Link], key: Key, background: Backgro
     """The mark, naming the axioms that the answer is shown to break."""
     if background.game is None:
         return mark
-    from exactshap.checker._check import check
+    from exactshap.checker import check
 
     # An entry that is only rounded breaks nothing, so it counts as the value that it rounds.
     payoffs = dict(background.values)
     for d, link in zip(background.asked, links, strict=True):
         payoffs[d] = payoffs[d] if _matches(link, payoffs[d], key) else link.value
     # One player's value says nothing of what the others would get.
-    axioms = list(_AXIOMS) if key.shape == "vector" else ["null_player", "dummy_player"]
+    axioms = _OF_EVERYONE if key.shape == "vector" else _OF_ONE_PLAYER
     broken: list[str] = []
-    with suppress(ExactShapError):  # too large, or the answer has no value at the witness
+    with suppress(ExactShapError):  # too large, or the answer has no value at the point
         game, claimed = background.game, Allocation(payoffs)
-        if key.assumptions:  # a breach counts only at values that they allow, as the witness's are
-            point = dict(mark.witness.point) if mark.witness else {}
-            if not set(symbols_in(*key.assumptions)) <= set(point):
+        symbols = symbols_in(*background.values.values(), *payoffs.values(), *key.assumptions)
+        if symbols:
+            point = _allowed_point(symbols, mark, key)
+            if point is None:
                 return mark
             game, claimed = game.subs(point), claimed.subs(point)
-        verdicts = check(game, claimed, axioms=axioms, limit=_STEPS / 10)
+        verdicts = check(game, claimed, axioms=axioms, limit=STEPS / 10)
         broken = [name for name in axioms if verdicts[name].status == "violated"]
     if "null_player" in broken:  # a null player is a dummy too
         broken = [name for name in broken if name != "dummy_player"]
-    feedback = " ".join([mark.feedback, *(f"It breaks {_AXIOMS[name]}." for name in broken)])
+    feedback = " ".join([mark.feedback, *map(_breach_in_words, broken)])
     return replace(mark, feedback=feedback, axioms=tuple(broken))
+
+
+def _allowed_point(symbols: Sequence[Expr], mark: Mark, key: Key) -> dict[Expr, Number] | None:
+    """Values at which to look for a breach, which is far quicker than to search among all.
+
+    Symbols under an assumption keep their values in the witness. The rest get unremarkable ones,
+    since at 0 or 1 players are null or symmetric by accident.
+    """
+    import sympy
+
+    bound, witness = symbols_in(*key.assumptions), dict(mark.witness.point) if mark.witness else {}
+    if not set(bound) <= set(witness):
+        return None
+    free = [each for each in symbols if each == sympy.Symbol(each.name)]
+    point = {each: Fraction(sympy.prime(5 + i) ** 2) for i, each in enumerate(free)}
+    return point | {each: witness[each] for each in bound}
 
 
 def for_practice(mark: Mark) -> Mark:
@@ -125,7 +139,7 @@ def for_practice(mark: Mark) -> Mark:
     sentences = [
         _WITHHELD[mark.verdict],
         *_mistakes_in_words(mark.mistakes),
-        *(f"It breaks {_AXIOMS[name]}." for name in axioms),
+        *map(_breach_in_words, axioms),
     ]
     return replace(mark, feedback=" ".join(sentences), witness=None, axioms=axioms)
 
@@ -133,6 +147,12 @@ def for_practice(mark: Mark) -> Mark:
 def _mistakes_in_words(names: Sequence[str]) -> list[str]:
     causes = "; or of ".join(MISTAKES[name] for name in names)
     return [f"Your answer is what comes of {causes}."] if names else []
+
+
+def _breach_in_words(name: str) -> str:
+    from exactshap.checker._axioms import AXIOMS
+
+    return f"It breaks the {name.replace('_', ' ')} axiom: {AXIOMS[name].statement}."
 
 
 def _matches(link: Link, value: Number, key: Key) -> bool:

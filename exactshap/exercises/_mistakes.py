@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
-from math import comb, factorial
+from math import factorial
 from typing import TypeAlias
 
+from exactshap._base.allocation import Allocation
 from exactshap._base.game import Game
 from exactshap._base.players import EMPTY
-from exactshap._numbers.arithmetic import combine, difference, tidy, total
+from exactshap._numbers.arithmetic import difference, tidy, total
 from exactshap._numbers.kinds import Number, to_sympy
 from exactshap.rules._banzhaf import banzhaf
 from exactshap.rules._semivalue import semivalue
@@ -33,7 +34,21 @@ Mistaken: TypeAlias = Mapping[str, tuple[Number, ...]]
 """For each mistake, the entries of the answer that it gives."""
 
 MAX_PLAYERS = 100
-_STEPS = 2e6  # for each of the five sums over coalitions
+STEPS = 2e6
+"""The work allowed for each sum over coalitions."""
+
+_WRONG_WEIGHTS: Mapping[str, Callable[[Number, Number], Number]] = {
+    "equal_weights": lambda D, s: 1 / _power_of_two(D - 1),
+    "wrong_binomial": lambda D, s: weight(D, s) * difference(D, s) / D,
+    "no_s_factorial": lambda D, s: weight(D, s) / _factorial(s),
+    "not_divided": lambda D, s: weight(D, s) * _factorial(D),
+}
+"""binom(D, s) is binom(D−1, s) · D/(D − s)."""
+
+
+def mistaken_weights(D: Number, s: Number) -> Mistaken:
+    """What each mistake makes of w(D, s)."""
+    return {name: (tidy(w(D, s)),) for name, w in _WRONG_WEIGHTS.items()}
 
 
 def mistaken_values(game: Game) -> Mistaken:
@@ -43,57 +58,59 @@ def mistaken_values(game: Game) -> Mistaken:
     >>> [str(value) for value in mistaken_values(games.glove(1, 2))["equal_weights"]]
     ['3/4', '1/4', '1/4']
     """
-    D, base = len(game.players), game(EMPTY)
+    D = len(game.players)
 
-    def weighted(w: Callable[[int], Number]) -> tuple[Number, ...]:
-        return tuple(semivalue(game, list(map(w, range(D))), limit=_STEPS).values())
+    def weighted(w: Callable[[Number, Number], Number]) -> tuple[Number, ...]:
+        weights = [w(Fraction(D), Fraction(s)) for s in range(D)]
+        return tuple(semivalue(game, weights, limit=STEPS).values())
 
-    right = weighted(lambda s: weight(D, s))
-    alone = tuple(game.contribution(d, EMPTY) for d in game.players)
-    # The player in position s + 1 is equally likely to be anyone, and to join any s others.
-    by_position = tuple(
-        combine(
-            (Fraction(1, D * comb(D - 1, s)), paid)
-            for paid in weighted(lambda size, s=s: Fraction(size == s))  # type: ignore[misc]
-        )
-        for s in range(D)
-    )
+    def at_position(k: int) -> Number:
+        """Whoever comes after k others is equally likely to be anyone, and to join any k."""
+        return tidy(total(weighted(lambda D, s: weight(D, s) * (s == k))))
+
+    alone = [game.contribution(d, EMPTY) for d in game.players]
     values = {
-        "equal_weights": weighted(lambda s: Fraction(1, 2 ** (D - 1))),
-        "empty_coalition": weighted(lambda s: weight(D, s) if s else 0),
-        "wrong_binomial": weighted(lambda s: Fraction(1, D * comb(D, s))),
-        "no_s_factorial": weighted(lambda s: Fraction(factorial(D - s - 1), factorial(D))),
-        "by_position": by_position,
-        "equal_split": (tidy(total(right) / D),) * D,
-        "stand_alone": alone,
-        "not_divided": tuple(tidy(value * factorial(D)) for value in right),
+        **_without_summing(shapley(game, limit=STEPS), Fraction(D), game(EMPTY), alone),
+        **{name: weighted(w) for name, w in _WRONG_WEIGHTS.items()},
+        "by_position": tuple(map(at_position, range(D))),
     }
-    if base != 0:
-        values["zero_base"] = tuple(total([value, tidy(base / D)]) for value in right)
-    return values
+    return {name: values[name] for name in MISTAKES}
 
 
-def mistaken_by_type(game: Game, counts: tuple[Number, ...]) -> Mistaken:
+def mistaken_by_type(
+    game: Game, counts: Sequence[Number], worth: Callable[..., Number]
+) -> Mistaken:
     """The mistakes that have a closed form when the numbers of players are symbols."""
-    import sympy
-
-    D, right = to_sympy(total(counts)), shapley(game)
+    D, right, types = total(counts), shapley(game), range(len(counts))
+    base = worth(*(0 for _ in types))
+    alone = [difference(worth(*(int(i == j) for j in types)), base) for i in types]
     return {
         "equal_weights": tuple(banzhaf(game).values()),
-        "equal_split": (tidy(right.total / D),) * len(counts),
-        "not_divided": tuple(tidy(value * sympy.factorial(D)) for value in right.values()),
+        **_without_summing(right, D, base, alone),
+        "not_divided": tuple(tidy(value * _factorial(D)) for value in right.values()),
     }
 
 
-def mistaken_weights(D: Number, s: Number) -> Mistaken:
-    """What each mistake makes of w(D, s)."""
+def _without_summing(
+    right: Allocation, D: Number, base: Number, alone: Sequence[Number]
+) -> Mistaken:
+    """Those that follow from v(∅) and each C(d|∅), since the empty coalition weighs 1/D."""
+    pairs = list(zip(right.values(), alone, strict=True))
+    return {
+        "empty_coalition": tuple(tidy(value - first / D) for value, first in pairs),
+        "equal_split": (tidy(right.total / D),) * len(pairs),
+        "stand_alone": tuple(alone),
+        "zero_base": tuple(tidy(value + base / D) for value, _ in pairs),
+    }
+
+
+def _power_of_two(n: Number) -> Number:
+    return Fraction(2) ** n if isinstance(n, Fraction) else 2 ** to_sympy(n)
+
+
+def _factorial(n: Number) -> Number:
+    if isinstance(n, Fraction):
+        return Fraction(factorial(int(n)))
     import sympy
 
-    others, orderings = to_sympy(difference(D, s)) - 1, sympy.factorial(D)
-    weights = {
-        "equal_weights": 1 / 2 ** (to_sympy(D) - 1),
-        "wrong_binomial": 1 / (to_sympy(D) * sympy.binomial(D, s)),
-        "no_s_factorial": sympy.factorial(others) / orderings,
-        "not_divided": sympy.factorial(s) * sympy.factorial(others),
-    }
-    return {name: (tidy(value),) for name, value in weights.items()}
+    return sympy.factorial(n)

@@ -10,7 +10,7 @@ from xml.etree import ElementTree
 import pytest
 from click.testing import CliRunner
 
-from exactshap import ExactShapError
+from exactshap import ExactShapError, games
 from exactshap._cli.main import main
 from exactshap.exercises import assert_answer, load_exercises
 
@@ -80,6 +80,15 @@ def test_every_key_reads_back_as_correct():
     [
         ("notation.a", "C(1|2) = v({1,2}) − v({2})", "correct"),
         ("notation.a", "C(1|2)", "unreadable"),
+        ("notation.a", "C(1∣2)", "unreadable"),
+        ("notation.d", "𝐶(3｜{1,2})", "unreadable"),
+        ("notation.c", "C(1, 2)", "unreadable"),  # as a binomial coefficient it is 0, the key
+        ("gloves.a", False, "correct"),
+        ("gloves.a", True, "incorrect"),
+        ("rivals.b", ["efficiency"], "correct"),
+        ("rivals.b", [], "incorrect"),
+        ("invent.a", games.voting(2, [1, 1, 1]), "correct"),
+        ("invent.a", games.glove(1, 2), "incorrect"),
         ("notation.a", "v(12) - v(1)", "incorrect"),
         ("notation.b", "v(1)", "incorrect"),
         ("notation.b-occurs", "Yes.", "correct"),
@@ -118,6 +127,43 @@ def test_answers(name, typed, verdict):
 def test_mistakes_in_terms_of_n():
     assert examples()["weights.b"].check("1/(n binom(n, s))").mistakes == ("wrong_binomial",)
     assert examples()["farm"].check("n^2/(n + 1)").mistakes == ("equal_split",)
+    assert examples()["farm"].check("0").mistakes == ("stand_alone",)
+    assert examples()["farm"].harmless == ("empty_coalition",)  # nobody earns anything alone
+
+
+def valued(tmp_path, game):
+    return load_exercises(written(tmp_path, f'{TOP}{game}\npart = [{{ ask = "value" }}]'))["x"]
+
+
+@pytest.mark.parametrize(
+    ("f", "derived"),
+    [("x1x2", "(3, 3)"), ("x_1 x_2 + x₁", "(5, 3)"), ("k x1 x2", "(3k, 3k)")],
+)
+def test_a_models_formula_is_read_with_its_features(tmp_path, f, derived):
+    """Against a baseline of zeros, the features of a product share it equally."""
+    rest = 'x = { x1 = 2, x2 = 3 }, baseline = [0, 0], parameters = "k"'
+    assert valued(tmp_path, f'game = {{ kind = "model", f = "{f}", {rest} }}').check(derived)
+
+
+@pytest.mark.parametrize(
+    ("game", "assume", "derived"),
+    [
+        ('kind = "airport", costs = ["a", "b"]', "a <= b", "(a/2, (2*b - a)/2)"),
+        ('kind = "voting", quota = "q", weights = [1, 2, 3]', "3 < q <= 4", "(1/6, 1/6, 2/3)"),
+        ('kind = "voting", quota = "q", weights = [1, 2]', "1 < q <= 3", None),
+    ],
+)
+def test_assumptions_tidy_the_key_only_where_they_settle_it(tmp_path, game, assume, derived):
+    question = valued(tmp_path, f'game = {{ {game} }}\nassume = "{assume}"')
+    assert question.answer == derived if derived else "q <= 2" in question.answer
+    assert "zero_base" not in question.harmless
+
+
+@pytest.mark.parametrize("demands", ['"constant-sum", "monotone"', '"simple", "not superadditive"'])
+def test_rare_properties_have_an_example(tmp_path, demands):
+    part = f'part = [{{ ask = "example", players = 4, properties = [{demands}] }}]'
+    question = load_exercises(written(tmp_path, TOP + part))["x"]
+    assert question.check(question.answer)
 
 
 def test_practice_names_no_axiom_of_the_key():
@@ -136,6 +182,20 @@ def test_practice_names_no_axiom_of_the_key():
             TOP + 'game = { kind = "typed", counts = { b = "n" }, worth = "1/b" }\n'
             'part = [{ ask = "value" }]',
             "divides by zero",
+        ),
+        (
+            TOP + 'game = { kind = "model", f = "p*r", x = { p = 1, q = 1 }, baseline = [0, 0] }\n'
+            'part = [{ ask = "value" }]',
+            "'r' has no meaning.*parameters",
+        ),
+        (
+            TOP + 'game = { kind = "typed", counts = { L = 1, R = 2 }, worth = "min(K, R)" }\n'
+            'part = [{ ask = "value" }]',
+            "'K' has no meaning",
+        ),
+        (
+            TOP + 'vary = true\npart = [{ ask = "property", allocation = [1, 2] }]',
+            "would not follow",
         ),
         (TOP.replace("= 1", "= 2"), "format version 2"),
         (TOP + "part = [", "not valid TOML"),
@@ -195,6 +255,12 @@ def test_the_key_is_apart_from_the_sheet(tmp_path):
     assert "(2, 8, 20)" in (tmp_path / "s-key.md").read_text(encoding="utf-8")
     path = written(tmp_path, TOP + AWKWARD)
     assert "overwrite" in sheet(path, "--format", "text", "-o", path).stderr
+
+
+def test_a_question_on_paper_names_its_variant():
+    text = sheet(EXAMPLES, "--only", "runway,council", "--variants", 1, "--format", "text").stdout
+    assert "[runway, variant 1, seed 1]" in text
+    assert "[council]" in text
 
 
 def test_moodle_xml(tmp_path):

@@ -97,6 +97,12 @@ def test_axioms_are_judged_under_the_assumptions():
     assert check_answer("(5, 6)", values, assume="a = 10").axioms == ("efficiency",)
 
 
+def test_axioms_with_symbols_are_broken_in_general_and_not_by_accident():
+    values = shapley(Game.from_vector(["a", 0, 0, "2a", "2a", 0, "b"], order="size"))
+    assert check_answer("(b - 3a, a, 2a)", values).axioms == ("symmetry",)
+    assert check_answer("(b - 2, 1, 1)", values).axioms == ()  # 2 is null only if a = b = 0
+
+
 def test_a_large_game_is_diagnosed_by_its_structure():
     council = games.voting(39, [7] * 5 + [1] * 10)
     assert check_answer(["1/15"] * 15, shapley(council)).mistakes == ("equal_split",)

@@ -15,9 +15,10 @@ from exactshap._errors import ExactShapError, InputError
 from exactshap._formats.reading import located
 from exactshap._numbers.kinds import Number
 from exactshap.exercises._course import numeric, properties, worded
+from exactshap.exercises._course.families import read_setting
 from exactshap.exercises._course.fields import Fields
 from exactshap.exercises._course.question import Credit, Question, Task
-from exactshap.exercises._course.setting import Draw, Setting, read_setting
+from exactshap.exercises._course.setting import Draw, Setting
 from exactshap.teaching._document import Block, Paragraph
 
 ASKS: Mapping[str, Callable[[Fields, Setting], Iterator[Task]]] = {
@@ -62,6 +63,10 @@ class Exercise:
         fields.finish()
         if not 1 <= len(self._parts) <= _MAX_PARTS:
             raise InputError(f"an exercise has 1 to {_MAX_PARTS} parts")
+        if self.varies and any("allocation" in Fields(part) for part in self._parts):
+            raise InputError(
+                "an allocation would not follow the game's new numbers: leave out vary"
+            )
         self._part_ids = [
             f"{self.id}.{chr(ord('a') + i)}" if len(self._parts) > 1 else self.id
             for i in range(len(self._parts))

@@ -17,6 +17,7 @@ from exactshap._numbers.coerce import to_number
 from exactshap._numbers.grammar import read_condition
 from exactshap._numbers.grammar.coalitions import read_coalition
 from exactshap._numbers.grammar.scope import Scope
+from exactshap._numbers.grammar.spellings import plain
 from exactshap._numbers.kinds import Expr, symbols_in, to_sympy
 from exactshap._numbers.printing import as_text
 from exactshap.exercises._check import mark_answer
@@ -96,7 +97,7 @@ def _value_by_type(setting: Setting, values: Any, player: Player | None) -> Task
         symbols=setting.symbols,
     )
     places = [i for i, name in enumerate(values) if player in (None, name)]
-    everyones = mistaken_by_type(setting.required_game(), counts)
+    everyones = mistaken_by_type(setting.required_game(), counts, setting.worth)
     mistaken = {name: tuple(each[i] for i in places) for name, each in everyones.items()}
     whose = f"each type, in the order {', '.join(values)}" if player is None else f"type {player}"
     wording = (f"Find the Shapley value of one player of {whose}, for ", values.valid_for, ".")
@@ -147,9 +148,10 @@ def term(fields: Fields, setting: Setting) -> Iterator[Task]:
 
     def judge(typed: str, seconds: float) -> Mark:
         """The term may be copied out in front of the answer, but is no answer itself."""
+        typed = plain(typed)
         copied = re.match(r"[\s$]*[Cc]\s*(\\left)?\([^()=]*\)\s*=", typed)
         rest = " " * copied.end() + typed[copied.end() :] if copied else typed
-        if re.search(r"\||\\mid|\\vert", rest):
+        if re.search(r"\||\\mid|\\vert|C\s*\(", rest):
             return Mark("unreadable", "", "This cannot be read: write it with v, and without C.")
         return task.judge(rest, seconds)
 

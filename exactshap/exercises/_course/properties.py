@@ -9,7 +9,7 @@ from fractions import Fraction
 from random import Random
 from typing import Any
 
-from exactshap import games
+from exactshap import checker, games
 from exactshap._base.allocation import Allocation
 from exactshap._base.game import Game
 from exactshap._base.players import (
@@ -23,8 +23,9 @@ from exactshap._base.players import (
 from exactshap._errors import ExactShapError, InputError, TooLargeError
 from exactshap._formats.game_sheet import read_sheet
 from exactshap._formats.listing import Listing
+from exactshap._numbers.kinds import symbols_in
 from exactshap._numbers.printing import as_text
-from exactshap.checker import properties
+from exactshap.exercises._check import as_typed
 from exactshap.exercises._course.fields import Fields
 from exactshap.exercises._course.numeric import keyed
 from exactshap.exercises._course.question import Task
@@ -41,11 +42,11 @@ from exactshap.teaching._math import formula, joined
 MAX_EXAMPLE_PLAYERS = 4
 _TRIES = 2_000
 _TESTS = {
-    "monotone": properties.is_monotone,
-    "superadditive": properties.is_superadditive,
-    "convex": properties.is_convex,
-    "simple": properties.is_simple,
-    "constant-sum": properties.is_constant_sum,
+    "monotone": checker.is_monotone,
+    "superadditive": checker.is_superadditive,
+    "convex": checker.is_convex,
+    "simple": checker.is_simple,
+    "constant-sum": checker.is_constant_sum,
 }
 _OF_THE_CORE = {
     "nonempty core": "its core is not empty",
@@ -74,9 +75,9 @@ def for_which(fields: Fields, setting: Setting) -> Iterator[Task]:
     subject, finding = _finding(fields, setting)
     if finding.status != "conditional":
         raise InputError(f"no condition on parameters was found for a key. {finding}")
-    key = make_key(finding.condition, assume=setting.assume, symbols=setting.symbols)
-    symbols = joined(", ", setting.symbols) if setting.symbols else "the parameters"
-    wording = ("For which values of ", symbols, " is ", subject, f" {finding.name}?")
+    symbols = symbols_in(*setting.symbols, finding.condition)
+    key = make_key(finding.condition, assume=setting.assume, symbols=symbols)
+    wording = ("For which values of ", joined(", ", symbols), " is ", subject, f" {finding.name}?")
     yield keyed(wording, key, lambda: [Paragraph(" ".join(str(finding).splitlines()))])
 
 
@@ -87,7 +88,7 @@ def _finding(fields: Fields, setting: Setting) -> tuple[Any, Any]:
     given = fields.get("allocation", list, None)
     payoffs = shapley(game) if given is None else _allocation(given, game.players)
     subject = "the Shapley value" if given is None else _vector(payoffs)
-    return subject, properties.in_core(game, payoffs, cost=setting.cost, assume=setting.assume)
+    return subject, checker.in_core(game, payoffs, cost=setting.cost, assume=setting.assume)
 
 
 def example(fields: Fields, setting: Setting) -> Iterator[Task]:
@@ -133,7 +134,11 @@ def example(fields: Fields, setting: Setting) -> Iterator[Task]:
         worths_table(found),
         facts,
     ]
-    yield Task(wording, _as_sheet(found), judge, lambda: solution)
+    yield Task(wording, _as_sheet(found), judge, lambda: solution, spell=_spelled)
+
+
+def _spelled(given: object) -> str:
+    return _as_sheet(given) if isinstance(given, Game) else as_typed(given)
 
 
 def _typed_game(typed: str, players: Players) -> Game:
@@ -167,7 +172,7 @@ def _test(game: Game, demand: str) -> tuple[bool, str]:
         return found.is_empty == (demand == "empty core"), f"The core {fact}."
     if demand in _OF_THE_CORE:
         values = shapley(game)
-        finding = properties.in_core(game, values)
+        finding = checker.in_core(game, values)
         finding = replace(finding, subject=f"Shapley value {_vector(values)}")
     else:
         finding = _TESTS[demand.removeprefix("not ")](game)
@@ -177,11 +182,18 @@ def _test(game: Game, demand: str) -> tuple[bool, str]:
 def _candidates(players: Players, values: Allocation | None) -> Iterator[Game]:
     """Seeded games of small whole numbers. Adding an additive game sets the Shapley value."""
     random, proper = Random(0), [S for S in coalitions(players) if S]
+    everyone = frozenset(players)
     for attempt in range(_TRIES):
         most, least_size = 2 + attempt % 5, 1 + attempt % 2
         drawn = {S: int(random.random() * most) * (len(S) >= least_size) for S in proper}
         build = Game.from_dividends if attempt % 3 == 2 else Game.from_table
         game = build(drawn, players=players)
+        if attempt % 7 == 5:  # chance alone seldom gives a constant-sum game, or a simple one
+            sums = {S: game(S) + game(everyone) - game(everyone - S) for S in proper}
+            game = Game.from_table(sums, players=players)
+        elif attempt % 7 == 6:
+            votes = {d: 1 + int(random.random() * most) for d in players}
+            game = games.voting(1 + int(random.random() * sum(votes.values())), votes)
         if values is not None:
             game += games.additive({d: values[d] - paid for d, paid in shapley(game).items()})
             is_tidy = all(game(S).denominator == 1 and game(S) >= 0 for S in proper)

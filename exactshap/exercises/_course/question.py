@@ -31,6 +31,8 @@ class Task:
     """The least common one among the key's rational entries: a measure of how tidy it is."""
     suffix: str = ""
     """Sets apart the id of a part's second question."""
+    spell: Callable[[Any], str] = as_typed
+    """A notebook's answer, as its author would have typed it."""
 
     def after(self, text: str) -> Task:
         """The same task, with the lecturer's own words in front."""
@@ -88,7 +90,7 @@ class Question:
     def check(self, typed: object, *, practice: bool = False, seconds: float = SECONDS) -> Mark:
         """The mark for an answer, as from `check_answer`."""
         require_seconds(seconds)
-        mark = self._task.judge(as_typed(typed), seconds)
+        mark = self._task.judge(self._task.spell(typed), seconds)
         return for_practice(mark) if practice else mark
 
     def __repr__(self) -> str:

@@ -8,6 +8,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from exactshap._errors import InputError
+from exactshap.checker import prove, refute
+from exactshap.exercises._check import as_typed
 from exactshap.exercises._course.fields import Fields
 from exactshap.exercises._course.question import Task
 from exactshap.exercises._course.setting import Setting
@@ -22,6 +24,7 @@ _TRUTH = dict.fromkeys(["yes", "y", "true", "oui", "ja", "si", "sim"], True) | d
     ["no", "n", "false", "non", "nein", "nee", "nao"], False
 )
 _NONE = {"none", "nothing", "no axiom", "no axioms", "none of them"}
+_EMPTY = {"∅", "{}", "()", "[]"}
 
 
 def yes_or_no(wording: Any, holds: bool, reason: str) -> Task:
@@ -38,7 +41,11 @@ def yes_or_no(wording: Any, holds: bool, reason: str) -> Task:
         feedback = f"The answer is {answer}. {reason}"
         return Mark("incorrect", reading, feedback, said, Witness((), said, holds))
 
-    return Task((wording, " Answer yes or no."), answer, judge, lambda: [Paragraph(reason)])
+    def spell(given: object) -> str:
+        return str(given) if isinstance(given, bool) else as_typed(given)
+
+    asked = wording, " Answer yes or no."
+    return Task(asked, answer, judge, lambda: [Paragraph(reason)], spell=spell)
 
 
 def broken_axioms(fields: Fields, setting: Setting) -> Iterator[Task]:
@@ -51,6 +58,7 @@ def broken_axioms(fields: Fields, setting: Setting) -> Iterator[Task]:
     broken = [axiom for axiom in among if verdicts[axiom].status == "violated"]
 
     def judge(typed: str, seconds: float) -> Mark:
+        typed = "none" if typed.strip() in _EMPTY else typed
         pieces = [_plain(piece) for piece in re.split(r"[,;&+\n]|\band\b", typed, flags=re.I)]
         named = {re.sub(r"^the | (axiom|property)$", "", piece) for piece in pieces if piece}
         if not named or not (named <= set(among) or (len(named) == 1 and named <= _NONE)):
@@ -87,9 +95,6 @@ def broken_axioms(fields: Fields, setting: Setting) -> Iterator[Task]:
 
 def _settled(name: str, axiom: str, players: int) -> Any:
     """A counterexample, or a proof for each number of players. A fruitless search is neither."""
-    from exactshap.checker._prove import prove
-    from exactshap.checker._refute import refute
-
     rule = rule_named(name)
     for count in range(1, players + 1):
         verdict = prove(rule, axiom, players=count, zero_empty=True)
