@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from decimal import MAX_EMAX, MIN_EMIN, ROUND_HALF_EVEN, Context, Decimal
 from fractions import Fraction
 
 from exactshap._errors import InputError, TooLargeError
 from exactshap._numbers.arithmetic import tidy
-from exactshap._numbers.kinds import Number, Opaque, symbols_in
+from exactshap._numbers.kinds import Number, Opaque, symbols_in, to_sympy
 from exactshap._numbers.names import LATEX_ESCAPES
 
 MAX_DIGITS = 100_000
@@ -72,8 +73,11 @@ def as_decimal(number: Number, digits: int) -> str:
     if free := symbols_in(number):
         names = ", ".join(map(as_text, free[:5])) + (", ..." if len(free) > 5 else "")
         raise InputError(f"a value that depends on {names} has no decimal digits")
-    from exactshap._numbers.enclosures import enclosures
+    from exactshap._numbers.reasoning.constants import enclosures
+    from exactshap._numbers.reasoning.values import NoValue, value_at
 
+    with suppress(NoValue):
+        number = to_sympy(value_at(number, {}))  # settles each max, floor and sum in it
     # Rounding is monotone, so where both ends round alike, all that lies between them does.
     for low, high in enclosures(number, digits):
         if (text := _rounded(low, digits)) == _rounded(high, digits):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 
 from exactshap._numbers.decide import decide, decide_condition, find_values
@@ -13,7 +13,7 @@ from exactshap._numbers.printing import as_text
 from exactshap.exercises._key import Key
 from exactshap.exercises._mark import Verdict, Witness
 from exactshap.exercises._reading import Chain, Link
-from exactshap.exercises._rounding import rounded_places
+from exactshap.exercises._rounding import rounded_places, unrounded
 
 Point = Mapping[Expr, Number]
 
@@ -36,7 +36,8 @@ def main_link(chain: Chain, key: Key) -> Link | None:
     for link in chain:
         agreements = [(other, _agrees(other, link, key)) for other in chain if other is not link]
         if all(agrees for _, agrees in agreements):
-            return link
+            needs = dict.fromkeys(need for side in chain for need in side.needs)
+            return replace(link, needs=tuple(needs), last=chain[-1])
         disagreeing = [other for other, agrees in agreements if agrees is False]
         undecided |= not disagreeing
         culprit = culprit or next(iter(disagreeing), None)
@@ -63,9 +64,13 @@ def compare_numbers(link: Link, expected: Number, key: Key) -> Finding:
     if decision.holds:
         return _where_defined(link, expected, key)
     if decision.holds is None:
-        return Finding("undecided", remark=decision.reason)
+        gaps = _where_defined(link, expected, key)
+        return gaps if gaps.witness else Finding("undecided", remark=decision.reason)
     if (places := rounded_places(link, expected)) is not None:
-        return Finding("rounded", places=places)
+        gaps = _where_defined(link, expected, key)
+        return Finding("rounded", places=places) if gaps.verdict == "correct" else gaps
+    if link.decimals and link.last and _agrees(link.last, replace(link, value=expected), key):
+        return Finding("undecided", remark="it ends on the right value, from rounded working")
     if isinstance(link.value, Fraction) and isinstance(expected, Fraction):
         return Finding("incorrect", Witness((), link.value, expected))
     return _wrong_at(decision.witness or {}, link, expected)
@@ -80,42 +85,37 @@ def _where_defined(link: Link, expected: Number, key: Key) -> Finding:
     needs = [need for need in link.needs if need not in key.needs]
     if not needs:
         return Finding("correct")
+    from exactshap.exercises._holes import hole
+
     domain, holes = (*key.assumptions, *key.needs), []
-    is_ever_defined = find_values([*domain, *needs]).holds
+    finding = None
     for need in needs:
         decision = decide_condition(need, assume=domain)
         if decision.holds:
             continue
-        if is_ever_defined and _excludes_little(need):
+        if (words := hole(need, domain)) and find_values([*domain, *needs]):
             point = _completed(decision.witness or {}, link, expected)
             if decision.holds is False and _value_at(expected, point) is not None:
-                holes.append(f"{as_text(need.lhs)} = 0")
+                holes.append(words)
         elif decision.holds is False:
             return _wrong_at(decision.witness or {}, link, expected)
         else:
-            return Finding("undecided", remark=f"it is right only where {as_text(need)}")
-    remark = f"As typed, it divides by zero where {' or '.join(holes)}." if holes else ""
-    return Finding("correct", remark=remark)
-
-
-def _excludes_little(need: Expr) -> bool:
-    """Whether this only rules out the zeros of a function that has no flat piece."""
-    import sympy
-
-    if not isinstance(need, sympy.Ne):
-        return False
-    smooth = (sympy.Add, sympy.Mul, sympy.factorial, sympy.binomial, sympy.gamma, sympy.exp)
-    return all(
-        part.is_Atom
-        or part.is_number
-        or isinstance(part, smooth)
-        or (part.is_Pow and (part.exp.is_Integer or part.base.is_number))
-        for part in sympy.preorder_traversal(need.lhs - need.rhs)
-    )
+            finding = Finding("undecided", remark=f"it is right only where {as_text(need)}")
+    remark = f"As typed, {', and '.join(holes)}." if holes else ""
+    return finding or Finding("correct", remark=remark)
 
 
 def compare_conditions(link: Link, expected: Expr, key: Key) -> Finding:
     """Whether two conditions hold for the same values. Neither holds where it is undefined."""
+    finding = _same_condition(link, expected, key)
+    if finding.witness and (exact := unrounded(link, expected)):
+        condition, places = exact
+        if _same_condition(replace(link, value=condition), expected, key).verdict == "correct":
+            return Finding("rounded", places=places)
+    return finding
+
+
+def _same_condition(link: Link, expected: Expr, key: Key) -> Finding:
     import sympy
 
     typed = link.value
@@ -161,8 +161,10 @@ def _wrong_at(point: Point, link: Link, expected: Number) -> Finding:
     right = _value_at(expected, point)
     if right is None:
         return Finding("undecided", remark="it may not be defined wherever the right answer is")
-    is_defined = all(_holds_at(need, (), point) for need in link.needs)
-    yours = _value_at(link.value, point) if is_defined else None
+    met = [_holds_at(need, (), point) for need in link.needs]
+    yours = None if False in met else _value_at(link.value, point)
+    if yours == right:
+        return Finding("undecided", remark="it may not be defined wherever the right answer is")
     return Finding("incorrect", Witness(tuple(point.items()), yours, right))
 
 

@@ -13,6 +13,7 @@ from fractions import Fraction
 from typing import Any
 
 from exactshap._numbers.arithmetic import tidy
+from exactshap._numbers.decide import find_values
 from exactshap._numbers.grammar import placing_errors, read
 from exactshap._numbers.grammar.parts import Part
 from exactshap._numbers.grammar.scope import Label, ReadError
@@ -40,6 +41,8 @@ class Link:
     needs: tuple[Expr, ...]
     decimals: Mapping[Fraction, int]
     """The decimals that it was typed with, and the number of places of each."""
+    last: Link | None = None
+    """The side that its chain ends on, if this stands for a whole chain."""
 
 
 Chain = list[Link]
@@ -89,7 +92,7 @@ def _unwrapped(match: re.Match[str]) -> str:
 def _read(text: str, key: Key, commas: Any) -> list[Chain]:
     part = read(text, replace(key.scope, commas=commas, label=Labels(key)))
     if key.shape == "condition":
-        chains = [[Link(_condition(part, key), 0, part.needs, {})]]
+        chains = [[Link(_condition(part, key), 0, part.needs, _decimals(part.leaves()))]]
     elif key.shape == "vector":
         chains = _vector(part, key, approximate=False)
     else:
@@ -129,7 +132,10 @@ def _condition(part: Part, key: Key) -> Expr:
     )
     if len(entries) == 1 and is_set and len(symbols := symbols_in(*key.entries)) == 1:
         return membership(symbols[0], only)
-    return condition_of(replace(part, parts=tuple(entries)))
+    condition = condition_of(replace(part, parts=tuple(entries)))
+    if len(entries) > 1 and find_values([condition]).holds is False:  # as in a < 0, a > 1
+        raise ReadError("these cannot all hold: for alternatives, write 'or'", entries[1].position)
+    return condition
 
 
 def _unlabelled(part: Part) -> tuple[list[Label], Part]:
@@ -158,13 +164,21 @@ def _chain(part: Part, *, approximate: bool) -> Chain:
 def _link(value: Number, part: Part, approximate: bool) -> Link:
     leaves = part.leaves()
     _refuse_gloss(leaves)
+    return Link(tidy(value), part.position, part.needs, _decimals(leaves, approximate))
+
+
+def _decimals(leaves: Sequence[Part], approximate: bool = False) -> dict[Fraction, int]:
     numerals = [leaf.meaning for leaf in leaves if leaf.kind == "NUMBER"]
     decimals: dict[Fraction, int] = {}
     for numeral in numerals:
         is_rounded_integer = approximate and numeral.is_integer and len(numerals) == 1
         if (places := 0 if is_rounded_integer else numeral.places) is not None:
             decimals[numeral.value] = max(places, decimals.get(numeral.value, 0))
-    return Link(tidy(value), part.position, part.needs, decimals)
+    if len(numerals) == 3 and numerals[0].places and numerals[1].value == 10:  # 3.33 × 10⁻¹
+        shift = int(numerals[2].value) * (-1 if any(x.meaning == "-" for x in leaves[-4:]) else 1)
+        if 0 < numerals[0].places - shift < 100:
+            decimals[numerals[0].value * Fraction(10) ** shift] = numerals[0].places - shift
+    return decimals
 
 
 def _refuse_gloss(leaves: Sequence[Part]) -> None:

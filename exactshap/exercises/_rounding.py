@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from fractions import Fraction
+from itertools import permutations, product
 
 from exactshap._numbers.arithmetic import difference, tidy, total
 from exactshap._numbers.decide import sign
-from exactshap._numbers.kinds import Number, to_sympy
+from exactshap._numbers.kinds import Expr, Number, to_sympy
 from exactshap.exercises._reading import Link
 
 
@@ -29,6 +30,27 @@ def rounded_places(link: Link, exact: Number) -> int | None:
         if len(ratios) == 1 and factor:
             return _places(factor, tidy(factor * ratios.pop()), link)
     return None
+
+
+def unrounded(link: Link, expected: Expr) -> tuple[Expr, int] | None:
+    """A condition with each decimal replaced by the bound that it rounds, and the fewest places.
+
+    The bounds of `3a >= b` are the ratios of its coefficients: 3 and 1/3.
+    """
+    from sympy.core.relational import Relational
+
+    bounds = [
+        tidy(side * above / below)
+        for comparison in sorted(expected.atoms(Relational), key=str)
+        for above, below in permutations(_coefficients(difference(*comparison.args)).values(), 2)
+        for side in (1, -1)
+    ]
+    exact, places = {}, []
+    for decimal, bound in product(link.decimals, bounds):
+        if decimal not in bounds and (count := _places(decimal, bound, link)) is not None:
+            exact |= {to_sympy(side * decimal): to_sympy(side * bound) for side in (1, -1)}
+            places.append(count)
+    return (link.value.xreplace(exact), min(places)) if places else None
 
 
 def _places(typed: Number, exact: Number, link: Link) -> int | None:

@@ -24,6 +24,7 @@ def time_limit(seconds: float) -> Iterator[None]:
 
     The clock is read from Python's tracing hook, which works in any thread and on any system, as
     a signal does not. If a debugger holds that hook, the slower one for profilers is used.
+    A call to z3 counts, but is not cut short: it has a limit of its own.
     """
     before: Any
     install, before = (sys.setprofile, sys.getprofile()) if sys.gettrace() else (sys.settrace, None)
@@ -32,13 +33,14 @@ def time_limit(seconds: float) -> Iterator[None]:
 
     def watch(frame: FrameType, event: str, _: object) -> None:
         nonlocal left, then
-        if event != "call" or next(calls) % _CALLS_BETWEEN_LOOKS:
+        if event != "call" or (next(calls) % _CALLS_BETWEEN_LOOKS and left >= 0):
             return
         now = time.thread_time()
         spent, then = now - then, now
-        if _can_stop(frame, owner):
+        callers = list(_callers(frame, owner))
+        if not any(each.f_code.co_name == "_find_and_load" for each in callers):
             left -= spent
-            if left < 0 and not frame.f_code.co_flags & CO_GENERATOR:  # it may be closing
+            if left < 0 and _can_stop(callers):
                 raise OutOfTime
 
     install(watch)
@@ -48,11 +50,17 @@ def time_limit(seconds: float) -> Iterator[None]:
         install(before)
 
 
-def _can_stop(frame: FrameType | None, owner: FrameType) -> bool:
-    """Not in an import or in z3, which would be left half done, nor where errors are ignored."""
+def _callers(frame: FrameType | None, owner: FrameType) -> Iterator[FrameType]:
     while frame and frame is not owner:
-        in_z3 = frame.f_globals.get("__name__", "").startswith("z3")
-        if in_z3 or frame.f_code.co_name in ("_find_and_load", "__del__", "__exit__"):
-            return False
+        yield frame
         frame = frame.f_back
-    return True
+
+
+def _can_stop(callers: list[FrameType]) -> bool:
+    """Not in z3, which would be left half done, nor where errors are ignored."""
+    is_generator = callers[0].f_code.co_flags & CO_GENERATOR  # it may be closing
+    return not is_generator and not any(
+        frame.f_globals.get("__name__", "").startswith("z3")
+        or frame.f_code.co_name in ("__del__", "__exit__")
+        for frame in callers
+    )

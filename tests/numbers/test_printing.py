@@ -51,7 +51,10 @@ def test_integers_past_the_limit_of_str():
         (Fraction(0), 5, "0"),
         (pi, 30, "3.14159265358979323846264338328"),
         (sympy.erf(1), 10, "0.8427007929"),
-        (sympy.zeta(3), 10, "1.202056903"),  # Apéry's constant, which has no interval form here
+        (sympy.acos(Rational(1, 3)), 10, "1.230959417"),  # a tetrahedron's dihedral angle
+        (sympy.erfc(30), 10, "2.564656204e-393"),  # by mpmath, as is the next
+        (sympy.factorial(Rational(1, 3)), 10, "0.8929795116"),
+        (sympy.Max(pi, sqrt(10), evaluate=False), 4, "3.162"),
         (exp(pi * sqrt(163)) - 640320**3 - 744, 2, "-7.5e-13"),  # Ramanujan's near integer
         (log(6) - log(2) - log(3), 5, "0"),
         (sqrt(3 + 2 * sqrt(2)) - sqrt(2) + Rational(1, 4), 2, "1.2"),  # the tie 1.25 in disguise
@@ -62,7 +65,7 @@ def test_every_digit_is_right(number, digits, decimal):
     assert as_decimal(number, digits) == decimal
 
 
-@pytest.mark.parametrize(("number", "digits"), [(a + 1, 3), (pi, 0), (pi, 10**9), (pi, 2.0)])
+@pytest.mark.parametrize(("number", "digits"), [(a + 1, 3), (sympy.zeta(3), 3), (pi, 0), (pi, 10**9), (pi, 2.0)])
 def test_what_has_no_digits_is_refused(number, digits):
     with pytest.raises(InputError):
         as_decimal(number, digits)

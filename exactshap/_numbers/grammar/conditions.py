@@ -9,10 +9,11 @@ from itertools import pairwise
 
 import sympy
 
-from exactshap._numbers.arithmetic import tidy
+from exactshap._numbers import decide
+from exactshap._numbers.arithmetic import difference, tidy
 from exactshap._numbers.grammar.parts import Part
 from exactshap._numbers.grammar.scope import ReadError
-from exactshap._numbers.kinds import Expr, to_sympy
+from exactshap._numbers.kinds import Expr, symbols_in, to_sympy
 
 
 def condition_of(part: Part) -> Expr:
@@ -133,7 +134,12 @@ def _of_kind(x: Expr, word: str) -> Expr:
 
 
 def _related(left: Expr, relation: str, right: Part) -> Expr:
-    return sympy.Rel(left, _number(right), "==" if relation == "=" else relation)
+    sides, relation = (left, _number(right)), "==" if relation == "=" else relation
+    if symbols_in(gap := difference(*sides)):
+        return sympy.Rel(*sides, relation)
+    if (sign := decide.sign(gap)) is None:  # SymPy would compare them in floating point
+        raise ReadError("it cannot be told whether this holds", right.position)
+    return sympy.true if decide.RELATIONS[relation](sign, 0) else sympy.false
 
 
 def _number(part: Part) -> Expr:

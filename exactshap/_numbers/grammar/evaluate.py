@@ -193,6 +193,8 @@ class Evaluator:
             earlier |= condition
         if earlier is sympy.false:
             raise ReadError("none of the cases ever applies")
+        if isinstance(earlier, sympy.Ne):  # so that it does not pass for the need of a division
+            earlier = sympy.Not(~earlier, evaluate=False)
         self.arithmetic.needs = [need for need in (*needs, earlier) if need is not sympy.true]
         return self.arithmetic.checked(sympy.Piecewise(*pieces))
 

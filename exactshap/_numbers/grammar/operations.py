@@ -16,7 +16,6 @@ from exactshap._numbers import decide
 from exactshap._numbers.arithmetic import tidy, total
 from exactshap._numbers.grammar.scope import MAX_EXPONENT, MAX_NUMBER_DIGITS, LimitError, ReadError
 from exactshap._numbers.kinds import Expr, Number, is_sympy, symbols_in, to_sympy
-from exactshap._numbers.names import FUNCTIONS
 
 MAX_FACTORIAL = 10_000
 MAX_ARGUMENTS = 64
@@ -113,7 +112,8 @@ class Arithmetic:
             _refuse_large(exponent * sympy.log(base), 100 * MAX_EXPONENT, "power")
         elif not base.is_positive:
             is_whole = sympy.Eq(sympy.floor(exponent), exponent)
-            self.needs.append((base > 0) | is_whole | (sympy.Eq(base, 0) & (exponent > 0)))
+            self.needs.append((base >= 0) | is_whole)
+            self.needs.append(sympy.Ne(base, 0) | (exponent >= 0))
         return self.checked(base**exponent)
 
     def require(self, number: Number, relation: str, otherwise: str) -> None:
@@ -143,6 +143,9 @@ class Arithmetic:
                 return self.call("root", [x, Fraction(3)])
             case "root", [Fraction() as x, Fraction() as index] if x < 0 and index % 2 == 1:
                 return -self.power(-x, 1 / index)
+            case "root", [x, Fraction() as index] if is_sympy(x) and index > 1 and index % 2 == 1:
+                size = self.power(self.call("abs", [x]), 1 / index)
+                return self.multiply([self.call("sign", [x]), size])
             case "root", [x, index]:
                 return self.power(x, self.inverse(index))
             case "log", [x, base]:
@@ -152,7 +155,7 @@ class Arithmetic:
                 return self.checked(self._sympy_call(name, numbers) if exact is None else exact)
 
     def _sympy_call(self, name: str, numbers: list[Number]) -> Expr:
-        import sympy
+        from exactshap._numbers.grammar.functions import applied, needs_of
 
         x, arguments = numbers[0], [to_sympy(number) for number in numbers]
         if len(arguments) > MAX_ARGUMENTS:
@@ -163,6 +166,8 @@ class Arithmetic:
             self.require(numbers[1], "!=", "this divides by zero")
         elif name in ("asin", "acos"):
             self.require(1 - x * x, ">=", f"{name} needs a number from -1 to 1")
+        elif name == "tan":
+            self.require(self.call("cos", [x]), "!=", "tan has no real value here")
         if name in ("factorial", "binomial", "Gamma", "harmonic", "exp", "sinh", "cosh"):
             for argument in arguments:
                 _refuse_large(argument, MAX_EXPONENT, f"argument of {name}")
@@ -170,13 +175,8 @@ class Arithmetic:
             raise LimitError(f"the argument of {name} is too large")
         if name == "binomial" and arguments[0].is_number and not arguments[0].is_Rational:
             _refuse_large(arguments[1], 20, "lower index")  # SymPy multiplies it out at once
-        try:
-            result = getattr(sympy, FUNCTIONS[name])(*arguments)
-        except (AttributeError, ValueError):  # as when it cannot order two constants
-            raise ReadError(f"{name} cannot be worked out here") from None
-        if result.has(sympy.zoo, sympy.nan, sympy.oo, -sympy.oo, sympy.I):
-            raise ReadError(f"{name} has no real value here")
-        return result
+        self.needs += needs_of(name, arguments)
+        return applied(name, arguments)
 
 
 def _rational_call(name: str, numbers: list[Number]) -> Fraction | None:

@@ -1,16 +1,20 @@
-"""The sign of a constant. An interval can show that it is not 0, and only algebra that it is."""
+"""The sign and digits of a constant. Intervals can show that it is not 0, algebra that it is."""
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from decimal import Context, Decimal
 from fractions import Fraction
 from functools import lru_cache
 
 import sympy
 
-from exactshap._numbers.arithmetic import tidy
+from exactshap._numbers.arithmetic import difference, tidy
 from exactshap._numbers.kinds import Expr, Number
 from exactshap._numbers.reasoning.identities import vanishes
 from exactshap._numbers.reasoning.intervals import bounds
+
+_EXTRA_DIGITS = (15, 100, 1_000, 12_000)
 
 
 def sign_and_method(constant: Number) -> tuple[int | None, str]:
@@ -34,6 +38,28 @@ def _irrational_sign(constant: Expr) -> tuple[int | None, str]:
     if solve([sympy.Ne(constant, 0, evaluate=False)]).impossible:
         return 0, "z3"
     return None, "none"
+
+
+def enclosures(constant: Expr, digits: int) -> Iterator[tuple[Fraction, Fraction]]:
+    """Ever closer bounds low ≤ constant ≤ high, from about so many digits on, for printing it.
+
+    No interval settles how to round a zero or a tie in disguise, such as log 6 − log 2 − log 3.
+    So once the first bounds have not been enough, the decimal that they point to is put to a proof.
+    """
+    for extra in _EXTRA_DIGITS:
+        if not (ends := bounds(constant, (digits + extra) * 10 // 3)):
+            continue
+        yield ends
+        if extra == _EXTRA_DIGITS[1]:
+            suspect = _nearest_decimal(*ends, digits + 1)
+            if sign_and_method(difference(constant, suspect))[0] == 0:
+                yield suspect, suspect
+
+
+def _nearest_decimal(low: Fraction, high: Fraction, digits: int) -> Fraction:
+    if low <= 0 <= high:
+        return Fraction(0)
+    return Fraction(Context(prec=digits).divide(Decimal(low.numerator), Decimal(low.denominator)))
 
 
 def _sign_by_intervals(constant: Expr, *precisions: int) -> int | None:

@@ -16,6 +16,8 @@ from exactshap._numbers.kinds import Expr
 MAX_MAGNITUDE = 200_000
 """No bounds are given if some part of the constant is past 2 to this power, or its reciprocal."""
 
+_MAX_SERIES_BITS = 4_096
+
 
 class _NoBounds(Exception):
     pass
@@ -58,6 +60,8 @@ def _enclose_unchecked(constant: Expr, iv: Any) -> Any:
         return iv.mpf(int(constant.p)) / iv.mpf(int(constant.q))
     if constant.is_NumberSymbol and constant in _CONSTANTS:
         return _widened(+getattr(iv, _CONSTANTS[constant]), iv)
+    if constant.func in _IN_OTHER_TERMS and len(constant.args) == 1:
+        return _enclose(_IN_OTHER_TERMS[constant.func](*constant.args), iv)
     if constant.func not in _FUNCTIONS and not (constant.is_Add or constant.is_Mul):
         return _power(constant, iv) if constant.is_Pow else _give_up()
     parts = [_enclose(part, iv) for part in constant.args]
@@ -93,7 +97,7 @@ def _log(iv: Any, x: Any) -> Any:
 
 
 def _gamma(iv: Any, x: Any) -> Any:
-    if abs(x).b > 1000 or iv.prec > 1024:
+    if abs(x).b > 1000 or iv.prec > _MAX_SERIES_BITS:
         raise _NoBounds
     # Γ(x) = Γ(x + k) / (x(x+1)...(x+k−1)), and Γ increases from 2 on.
     steps = range(max(0, 3 - int(_ends(x)[0])))
@@ -102,7 +106,9 @@ def _gamma(iv: Any, x: Any) -> Any:
 
 def _erf(iv: Any, x: Any) -> Any:
     """2/√π · Σ (−1)ᵏ x²ᵏ⁺¹ / (k!(2k+1)). Once its terms shrink, the next one bounds the rest."""
-    if abs(x).b > 20 or iv.prec > 1024:
+    if abs(x).a > 20:
+        return 1 - _erfc(iv, x) if x.a > 0 else _erfc(iv, -x) - 1
+    if abs(x).b > 21 or iv.prec > _MAX_SERIES_BITS:
         raise _NoBounds
     count = iv.prec + 4 * int(_ends(x * x)[1])
     power, series = x, iv.mpf(0)
@@ -112,6 +118,18 @@ def _erf(iv: Any, x: Any) -> Any:
     return (series + power * iv.mpf([-1, 1])) * 2 / iv.sqrt(_widened(+iv.pi, iv))
 
 
+def _erfc(iv: Any, x: Any) -> Any:
+    """Far out, exp(−x²)/(x√π) · Σ (2k−1)!!/(−2x²)ᵏ. The next term bounds the rest (DLMF 7.12.i)."""
+    if not x.a > 20:
+        return 1 - _erf(iv, x)
+    term, series = iv.mpf(1), iv.mpf(0)
+    for k in range(400):  # the terms shrink until k = x²
+        series += term
+        term *= -(2 * k + 1) / (2 * x * x)
+    scale = _exp(iv, -x * x) / (x * iv.sqrt(_widened(+iv.pi, iv)))
+    return (series + term * iv.mpf([-1, 1])) * scale
+
+
 def _atan(iv: Any, x: Any) -> Any:
     low, high = (_widened(iv.atan2(end, 1), iv) for end in (x.a, x.b))
     return iv.mpf([low.a, high.b])
@@ -119,12 +137,20 @@ def _atan(iv: Any, x: Any) -> Any:
 
 _CONSTANTS = {sympy.pi: "pi", sympy.E: "e", sympy.GoldenRatio: "phi", sympy.EulerGamma: "euler"}
 
+_IN_OTHER_TERMS: dict[Any, Any] = {
+    sympy.asin: lambda x: sympy.atan(x / sympy.sqrt(1 - x**2), evaluate=False),
+    sympy.acos: lambda x: sympy.pi / 2 - sympy.asin(x, evaluate=False),
+    sympy.asinh: lambda x: sympy.log(x + sympy.sqrt(x**2 + 1)),
+    sympy.atanh: lambda x: sympy.log((1 + x) / (1 - x)) / 2,
+    sympy.factorial: lambda x: sympy.gamma(x + 1),
+}
+
 _FUNCTIONS: dict[Any, Any] = {
     sympy.exp: _exp,
     sympy.log: _log,
     sympy.gamma: _gamma,
     sympy.erf: _erf,
-    sympy.erfc: lambda iv, x: 1 - _erf(iv, x),
+    sympy.erfc: _erfc,
     sympy.atan: _atan,
     sympy.Abs: lambda iv, x: abs(x),
     sympy.sin: lambda iv, x: _widened(iv.sin(x), iv),
