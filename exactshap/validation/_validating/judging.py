@@ -1,0 +1,74 @@
+"""Hold one answer against the exact one."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+from exactshap.rules._interactions import interactions
+from exactshap.validation._cases import Case
+from exactshap.validation._comparing.claims import Claim, ShapeError, read_claim
+from exactshap.validation._comparing.comparison import DIAGNOSIS_LIMIT, Comparison, judge
+from exactshap.validation._comparing.precision import Precision, is_decimal_text, precision_of
+from exactshap.validation._comparing.tolerance import allowance_for
+from exactshap.validation._comparing.truth import Truth, read_truth
+from exactshap.validation._validating.result import Result
+
+_MIXED = Precision("mixed", "float64 sums of worths or weights that may have been float32")
+
+
+def judge_answer(
+    case: Case, answer: Any, *, precision: str | int | None = None, tolerance: Any = None
+) -> Result:
+    """The result for what a subject returned: D numbers, or a mapping with "values".
+
+    >>> from exactshap.validation import cases
+    >>> (case,) = cases("game", only="game/three-way")
+    >>> judge_answer(case, [2.0, 2.0, 2.0]).status, judge_answer(case, [1.5] * 3).diagnosis.causes
+    ('passed', ('banzhaf',))
+    """
+    found = [_compared(answer, read_truth(case.exact), precision, tolerance)]
+    if isinstance(answer, Mapping) and answer.get("interactions") is not None:
+        pairs = read_truth(interactions(case.game, index="sii", order=2))
+        found.append(_compared(answer["interactions"], pairs, precision, tolerance))
+    failed = [each for each in found if not each.ok]
+    if not failed:
+        return Result(case, "passed", comparisons=tuple(found))
+    if all(map(_is_lost_in_rounding, failed)):
+        reason = "the errors are within float32 rounding of these worths, which hides the values"
+        return Result(case, "unsupported", reason)
+    return Result(case, "failed", comparisons=tuple(found))
+
+
+def _compared(answer: Any, truth: Truth, precision: Any, tolerance: Any) -> Comparison:
+    """As `compare`, but a subject need not show in what precision it works."""
+    try:
+        claim = read_claim(answer, truth)
+    except ShapeError as error:
+        rule = allowance_for(precision_of([], precision), truth, tolerance)
+        return Comparison((), None, str(error), _truth=truth, _allowance=rule)
+    if truth.is_interactions:
+        claim = _off_diagonal(claim)
+    shown = precision_of([*claim.cells, *filter(is_decimal_text, [claim.base])], precision)
+    rule = allowance_for(shown, truth, tolerance)
+    if rule.precision.arithmetic == "float64" and not shown.is_stated:
+        mixed = replace(shown, arithmetic=_MIXED.arithmetic, reason=_MIXED.reason)
+        rule = replace(rule, precision=mixed)
+    return judge(claim, truth, rule, None, DIAGNOSIS_LIMIT)
+
+
+def _off_diagonal(claim: Claim) -> Claim:
+    """Libraries put different things on the diagonal, and none of them is wrong."""
+    kept = [at for at, key in enumerate(claim.keys) if isinstance(key, frozenset) and len(key) == 2]
+    return Claim([claim.keys[at] for at in kept], [claim.cells[at] for at in kept])
+
+
+def _is_lost_in_rounding(found: Comparison) -> bool:
+    """Where the worths dwarf the values, correct float32 code cannot be told from wrong code."""
+    rule = found._allowance
+    if found.problem is not None or rule.stated is not None:
+        return False
+    rounding = rule.rounding(found._truth)
+    is_single = rule.precision.arithmetic in ("mixed", "float32")
+    return is_single and all(each.ok or each.distance <= rounding for each in found._all)

@@ -1,0 +1,122 @@
+"""Python that gives a script its `subject`: an import if there can be one, and else a copy."""
+
+from __future__ import annotations
+
+import ast
+import dis
+import inspect
+import os
+import sys
+import textwrap
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import reduce
+from types import CodeType, FunctionType, ModuleType
+from typing import Any
+
+_PLACEHOLDER = "subject = ...  # put the implementation here: it could not be imported or copied"
+
+
+class _NotCopied(Exception):
+    """Something that the function uses cannot be written as code."""
+
+
+def subject_code(subject: Any) -> str:
+    with suppress(_NotCopied):
+        return "\n".join(dict.fromkeys(_definition("subject", subject, set())))
+    return _PLACEHOLDER
+
+
+def import_code(module: str, path: str, name: str = "subject") -> str:
+    """Code that gives a name to what a module holds under a dotted path."""
+    first, dot, _ = path.partition(".")
+    if not all(part.isidentifier() for part in f"{module}.{path}".split(".")):  # as in my-shap.py
+        found = f"attrgetter({path!r})(import_module({module!r}))"
+        imports = "from importlib import import_module\nfrom operator import attrgetter"
+        return f"{imports}\n{name} = {found}"
+    if dot:
+        return f"from {module} import {first}\n{name} = {path}"
+    return f"from {module} import {path}" + f" as {name}" * (name != path)
+
+
+def search_code(folder: str) -> str:
+    """Code that lets a script, wherever it is saved, import from a folder."""
+    return f"import sys\nsys.path.insert(0, {folder!r})"
+
+
+def _definition(name: str, value: Any, seen: set[tuple[str, int]]) -> Iterator[str]:
+    if (name, id(value)) in seen:
+        return
+    seen.add((name, id(value)))
+    if isinstance(value, ModuleType) and not _is_out_of_reach(value.__name__):
+        if (name, value.__name__) != ("np", "numpy"):  # every script has that
+            yield f"import {value.__name__}" + f" as {name}" * (name != value.__name__)
+    elif _is_importable(value):
+        if folder := _own_folder(value.__module__):
+            yield search_code(folder)
+        yield import_code(value.__module__, value.__qualname__, name)
+    elif isinstance(value, FunctionType):
+        yield from _copy(name, value, seen)
+    else:
+        try:
+            ast.literal_eval(repr(value))
+        except (ValueError, SyntaxError):
+            raise _NotCopied from None
+        yield f"{name} = {value!r}"
+
+
+def _copy(name: str, function: FunctionType, seen: set[tuple[str, int]]) -> Iterator[str]:
+    """The function's source, after that of everything which it uses."""
+    try:
+        source = textwrap.dedent(inspect.getsource(function.__code__))
+        node = ast.parse(source).body[0]
+        closed = inspect.getclosurevars(function).nonlocals
+    except (OSError, SyntaxError, ValueError):
+        raise _NotCopied from None
+    if not isinstance(node, ast.FunctionDef) or node.name != function.__code__.co_name:
+        raise _NotCopied  # a lambda's source is the whole of its line
+    if node.decorator_list:
+        raise _NotCopied
+    defaults = [*node.args.defaults, *filter(None, node.args.kw_defaults)]
+    used = [each.id for d in defaults for each in ast.walk(d) if isinstance(each, ast.Name)]
+    known = {**function.__globals__, **closed}
+    for each in [*used, *closed, *_globals_in(function.__code__)]:
+        if each in known:
+            if any(each == other and at != id(known[each]) for other, at in seen):
+                raise _NotCopied  # one name for two things, which a flat script cannot have
+            yield from _definition(each, known[each], seen)
+    yield f"\n{source}"
+    if name != node.name:
+        yield f"{name} = {node.name}"
+
+
+def _globals_in(code: CodeType) -> Iterator[str]:
+    yield from (each.argval for each in dis.get_instructions(code) if each.opname == "LOAD_GLOBAL")
+    for constant in code.co_consts:
+        if isinstance(constant, CodeType):
+            yield from _globals_in(constant)
+
+
+def _is_out_of_reach(module: str) -> bool:
+    return module.partition(".")[0] in ("__main__", "__mp_main__", "exactshap")
+
+
+def _is_importable(value: Any) -> bool:
+    module, path = getattr(value, "__module__", None), getattr(value, "__qualname__", "")
+    if module not in sys.modules or _is_out_of_reach(module):
+        return False
+    if not all(part.isidentifier() for part in module.split(".")):
+        return False
+    try:
+        return bool(reduce(getattr, path.split("."), sys.modules[module]) == value)
+    except AttributeError:
+        return False
+
+
+def _own_folder(module: str) -> str | None:
+    """Where a module is imported from, unless it is installed."""
+    file = getattr(sys.modules[module], "__file__", None)
+    if file is None or file.startswith((sys.prefix + os.sep, sys.base_prefix + os.sep)):
+        return None
+    levels = module.count(".") + 1 + (os.path.basename(file) == "__init__.py")
+    return os.path.normpath(os.path.join(os.path.abspath(file), *[os.pardir] * levels))
