@@ -1,5 +1,7 @@
 """Typed games, with counts that are numbers or symbols."""
 
+import collections
+import functools
 import math
 import types
 from fractions import Fraction
@@ -42,6 +44,17 @@ def test_the_ways_to_take_the_counts(worth):
 
 def test_dividing_counts_is_exact():
     assert shapley(games.typed([2, 1], lambda a, b: (a + b) / 3))[3] == Fraction(1, 3)
+
+
+def test_dividing_exactly_never_changes_the_branch():
+    """1/10 is less than the float 0.1, which is what Python makes of 1 / 10."""
+    assert games.typed([3], lambda n: n / 10 if n / 10 >= 0.1 else 0)({1}) == Fraction(0.1)
+
+
+def test_a_third_stays_exact_beside_a_parameter():
+    game = games.typed([1, k], lambda a, b: p if b else a / 3)
+    assert game.subs(k=2)({1}) == Fraction(1, 3)
+    assert at(shapley(game), k=1, p=1)[1] == Fraction(1, 6)
 
 
 def test_the_security_council_and_a_large_firm():
@@ -113,6 +126,21 @@ def catching(a, b):
         return 0
 
 
+def dividing(a, b):
+    try:
+        return Fraction(a * (b - 4), b - 4)
+    except ZeroDivisionError:
+        return 0
+
+
+class Doubled:
+    def __init__(self, function):
+        functools.update_wrapper(self, function)
+
+    def __call__(self, a, b):
+        return 2 * self.__wrapped__(a, b)
+
+
 CLOSED = {
     "gloves": min,
     "cubic": lambda a, b: 4 + a * b**3 - Fraction(b, 3),
@@ -120,19 +148,25 @@ CLOSED = {
     "at least four": lambda a, b: (a + b >= 4) * 5,
     "in a tuple": lambda a, b: a if b in (1, 4) else 0,
     "kinks": lambda a, b: Max(b - 2 * a, 1) * 2 if a else abs(b - 3),
+    "binomial": lambda a, b: math.comb(b, a) * p,
+    "== on SymPy": lambda a, b: a if Min(b, 4) == 4 else 0,
+    "truth of SymPy": lambda a, b: a * bool(sympy.Abs(b - 4)),
+    "piecewise": lambda a, b: sympy.Piecewise((a * p, sympy.Eq(b, 4)), (b, True)),
+    "decorated": Doubled(lambda a, b: p * a * b),
 }
 SUMS = {
     "root": lambda a, b: a * sympy.sqrt(b),
     "pairs": lambda a, b: a * (b // 2),
     "in a set": lambda a, b: a if b in {1, 4} else 0,
-    "binomial": lambda a, b: math.comb(b, a) * p,
+    "remainders": lambda a, b: a * (b % 7 * 2 % 9),
+    "ceiling": lambda a, b: a * math.ceil(b / 3),
     "rounding": lambda a, b: 0.1 * b * a,
+    "a rounded tie": lambda a, b: a * (b / 3 >= Fraction(4, 3)),
     "caught": catching,
+    "caught division": dividing,
     "asks for int": lambda a, b: a * b if isinstance(b, int) and b == 4 else 0,
-    "== on SymPy": lambda a, b: a if Min(b, 9) == 4 else 0,
-    "truth of SymPy": lambda a, b: a if sympy.Abs(b - 4) else 0,
-    "bool of SymPy": lambda a, b: a * bool(sympy.Abs(b - 4)),
     "method of SymPy": lambda a, b: a * sympy.Abs(b - 4).count(0),
+    "SymPy at large": lambda a, b: a * (sympy.expand(b - 4) == 0),
 }
 
 
@@ -183,6 +217,45 @@ def test_a_worth_that_compares_with_the_symbolic_count(worth):
     phi, quarter = shapley(game), Fraction(1, 4)
     assert at(phi, k=3) == phi.subs(k=3) == phi.subs(k=n + 1).subs(n=2) == {1: quarter, 2: quarter}
     assert set(shapley(game.subs(k=3)).values()) == {quarter}
+
+
+@pytest.mark.parametrize("prize", [1, p])
+def test_a_majority_of_the_symbolic_count(prize):
+    game = games.typed([1, k], lambda chair, others: chair * (others > k / 2) * prize)
+    expected = written_out([1, 4], lambda chair, others: chair * (others > 2) * prize)
+    assert at(shapley(game), k=4) == shapley(game).subs(k=4) == expected
+
+
+class Firm:
+    size = k
+
+    def __call__(self, owner, workers):
+        return owner * (workers == k)
+
+    def worth(self, owner, workers):
+        return owner * (workers == self.size)
+
+
+SIZES = collections.namedtuple("Sizes", "workers")(k)
+FULL = {k}
+
+
+@pytest.mark.parametrize(
+    "worth",
+    [
+        Firm(),
+        Firm().worth,
+        lambda owner, workers: owner * (workers == Firm.size),
+        lambda owner, workers: owner * (workers == SIZES.workers),
+        lambda owner, workers: owner * (workers in FULL),
+        lambda owner, workers: owner * (workers == sympy.abc.k),
+        lambda owner, workers: owner * (workers == sympy.sympify("k-1") + 1),
+    ],
+)
+def test_a_count_that_could_not_be_put_in_is_refused(worth):
+    """Left as a symbol, k would equal no number, and every payoff would be 0."""
+    with pytest.raises(ExactShapError, match="plain variable"):
+        games.typed([1, k], worth)
 
 
 def test_a_comparison_with_a_parameter_survives_substitution_in_steps():

@@ -16,20 +16,23 @@ from exactshap._numbers.coerce import to_number
 from exactshap._numbers.kinds import Expr, Number, symbols_in, to_sympy
 from exactshap._numbers.substitute import Substitution
 from exactshap.games._types.formula import Formula
-from exactshap.games._types.rebinding import Rebinding
+from exactshap.games._types.rebinding import Rebinding, out_of_reach
 from exactshap.games._types.tracing import UntraceableError, trace
 
 _PROBES = (0, 1, 2, 3, 5, 12)
 _MAX_PROBES = 40
+_LARGEST_PROBE = 10_000
 
 
 class SymbolicFormula(Formula):
     """A formula that may itself mention the symbols of the counts, as in `workers == k`."""
 
     def __call__(self, counts: tuple[int, ...]) -> Number:
-        if any(symbols_in(self.replaced(symbol)) for symbol in self.mentioned):
-            with suppress(UntraceableError):
-                return self.replaced(to_number(self.traced(counts)))
+        if not any(symbols_in(self.replaced(symbol)) for symbol in self.mentioned):
+            with suppress(TypeError):  # SymPy's truth values, as from n > k/2, are no numbers
+                return self.replaced(self.ask(self._bound, counts))
+        with suppress(UntraceableError):
+            return self.replaced(to_number(self.traced(counts)))
         return self.replaced(self.ask(self._bound, counts))
 
     def traced(self, counts: Sequence[Any]) -> Expr:
@@ -38,15 +41,14 @@ class SymbolicFormula(Formula):
         def call(disguised: Callable[[Any], Any]) -> object:
             return disguised(self._bound)(*self.arguments(disguised(list(counts))))
 
-        return trace(call, self.floats or "binary")
+        return trace(call)
 
     def require_in_reach(self, symbols: Sequence[Expr]) -> None:
-        search = Rebinding(lambda value: value)
-        search(self.function)
-        if hidden := search.out_of_reach.intersection(map(str, symbols)):
+        if hidden := out_of_reach(self.function).intersection(map(str, symbols)):
             raise InputError(
-                f"worth makes the symbol {min(hidden)} itself, or takes it from a class or a "
-                "module, where its value cannot be put in: hold it in a plain variable"
+                f"worth makes the symbol {min(hidden)} itself, or gets it through a class, a "
+                "module or a container where its value cannot be put in: use a plain function, "
+                "and hold the symbol in a plain variable"
             )
 
     @cached_property
@@ -84,7 +86,8 @@ def worth_expression(formula: Formula, present: Sequence[Any], counted: Sequence
     ]
     with suppress(UntraceableError):
         expression = to_sympy(formula.replaced(formula.traced(present)))
-        if all(_agrees(formula, present, expression, probe) for probe in probes):
+        turns = [{free[0]: x} for x in _turning_points(expression, free[0]) if len(free) == 1]
+        if all(_agrees(formula, present, expression, probe) for probe in probes + turns):
             return expression
     seen = [formula.replaced(symbol) for symbol in formula.mentioned]
     for probe in probes:  # the function may also return symbols as text
@@ -92,6 +95,16 @@ def worth_expression(formula: Formula, present: Sequence[Any], counted: Sequence
             seen.append(formula(_at(present, probe)))
     parameters = symbols_in(*seen)
     return _unevaluated(formula, parameters, counted)(*present, *parameters)
+
+
+def _turning_points(expression: Expr, x: Expr) -> set[Expr]:
+    """The counts at which a comparison is a tie, which Python's division may round either way."""
+    found = set()
+    for comparison in expression.atoms(sympy.Rel):
+        gap = sympy.fraction(sympy.together(comparison.lhs - comparison.rhs))[0].as_poly(x)
+        if gap is not None and (gap.domain.is_ZZ or gap.domain.is_QQ):
+            found.update(gap.ground_roots())
+    return {root for root in found if root.is_Integer and 0 <= root <= _LARGEST_PROBE}
 
 
 def _agrees(

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import cmath
 import inspect
 from collections.abc import Callable, Hashable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Any, Self
@@ -11,7 +13,7 @@ from typing import Any, Self
 from exactshap._base.worth import Replace
 from exactshap._errors import InputTypeError
 from exactshap._numbers.coerce import Floats, NumberReader
-from exactshap._numbers.kinds import Number, is_sympy
+from exactshap._numbers.kinds import Number, is_sympy, symbols_in
 
 
 class Counts(tuple[Any, ...]):
@@ -54,12 +56,12 @@ class Formula:
         except Exception as error:
             error.add_note(f"while computing the worth of the counts {counts}")
             raise
-        if _holds_a_float(answer):  # n / 3 is rounded for an int, but not for a Fraction
-            try:
+        if holds_a_float(answer):  # n / 3 is rounded for an int, but not for a Fraction
+            with suppress(TypeError, AttributeError, LookupError):  # the function does need ints
                 again = function(*self.arguments([Fraction(count) for count in counts]))
-                answer = answer if _holds_a_float(again) else again
-            except (TypeError, AttributeError):  # the function does need ints
-                pass
+                # Not so if it took another branch: 1/10 >= 0.1 holds only for the rounded tenth.
+                if not holds_a_float(again) and _nearly_equal(answer, again):
+                    answer = again
         return NumberReader(self.floats or "binary")(answer, lambda: f"the worth of {counts}")
 
     def replaced(self, number: Number) -> Number:
@@ -71,10 +73,17 @@ class Formula:
         return replace(self, replacements=(*self.replacements, replacement))
 
 
-def _holds_a_float(answer: Any) -> bool:
+def holds_a_float(answer: Any) -> bool:
     if is_sympy(answer):
         return any(atom.is_Float for atom in answer.atoms())
     return isinstance(answer, float)
+
+
+def _nearly_equal(*pair: Any) -> bool:
+    """Whether two answers differ by no more than rounding, at one value of any symbols."""
+    point = {s: Fraction(n, 7) for n, s in enumerate(symbols_in(*pair), 8)}
+    rounded, exact = (complex(each.subs(point) if is_sympy(each) else each) for each in pair)
+    return cmath.isclose(rounded, exact, abs_tol=1e-9)
 
 
 def argument_order(

@@ -6,16 +6,21 @@ Substituting into the answer is then too late, so k has to be replaced before th
 
 from __future__ import annotations
 
+import gc
+import re
 import sys
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from copy import copy
+from fractions import Fraction
 from functools import partial
+from inspect import getattr_static
 from types import CellType, CodeType, FunctionType, MethodType, ModuleType
 from typing import Any
 
-from exactshap._numbers.kinds import is_sympy
+import sympy
 
-_LIBRARIES = ("sympy", "mpmath", "numpy", "exactshap", "fractions", "decimal", "builtins")
+_LIBRARIES = {"sympy", "mpmath", "numpy", "scipy", "pandas", "exactshap", "fractions", "builtins"}
 
 
 class Rebinding:
@@ -26,8 +31,6 @@ class Rebinding:
         self._done: dict[int, tuple[Any, Any]] = {}
         self.names: set[str] = set()
         """The global names and attributes in the code that was reached."""
-        self.out_of_reach: set[str] = set()
-        """Names of symbols that the code may make for itself, or get from a class or a module."""
 
     def __call__(self, value: Any) -> Any:
         if id(value) not in self._done:
@@ -51,39 +54,72 @@ class Rebinding:
             return value
         if isinstance(value, FunctionType):
             return self._function(value)
-        if hasattr(value, "__wrapped__"):  # a cache, which must not remember stand-ins
-            inner = self(value.__wrapped__)
-            return value if inner is value.__wrapped__ else inner
+        if hasattr(value, "cache_info"):  # the cache of functools must not remember stand-ins
+            return self(value.__wrapped__)
         if hasattr(value, "__dict__") and (state := self(vars(value))) is not vars(value):
             value = copy(value)
             vars(value).update(state)
         return value
 
     def _function(self, old: FunctionType) -> FunctionType:
-        codes = list(_nested(old.__code__))
-        names = {name for code in codes for name in code.co_names}
-        self.names |= names
-        used = {name: old.__globals__[name] for name in names & old.__globals__.keys()}
-        held = [cell.cell_contents for cell in old.__closure__ or ()]
-        self._note_unreachable(codes, names, [*used.values(), *held])
-        scope, cells = dict(old.__globals__), tuple(CellType() for _ in held)
+        self.names |= _names(old)
+        scope, cells = dict(old.__globals__), tuple(CellType() for _ in old.__closure__ or ())
         new = FunctionType(old.__code__, scope, old.__name__, None, cells)
         self._done[id(old)] = old, new  # a recursive function is to call its copy
-        scope.update(self(used))
-        for cell, content in zip(cells, held, strict=True):
-            cell.cell_contents = self(content)
+        scope.update(self(_globals(old)))
+        for cell, held in zip(cells, old.__closure__ or (), strict=True):
+            with suppress(ValueError):  # a variable that has no value yet
+                cell.cell_contents = self(held.cell_contents)
         new.__defaults__, new.__kwdefaults__ = self(old.__defaults__), self(old.__kwdefaults__)
         return new
 
-    def _note_unreachable(self, codes: list[CodeType], names: set[str], values: list[Any]) -> None:
-        if names & {"Symbol", "symbols", "sympify", "S"}:
-            texts = [each for code in codes for each in code.co_consts if isinstance(each, str)]
-            self.out_of_reach.update(" ".join(texts).replace(",", " ").split())
-        for owner in values:
-            if isinstance(owner, type | ModuleType):
-                found = [vars(owner).get(name) for name in names]
-                exprs: list[Any] = [each for each in found if is_sympy(each)]
-                self.out_of_reach.update(str(s) for each in exprs for s in each.free_symbols)
+
+def out_of_reach(function: Callable[..., object]) -> set[str]:
+    """The names of the symbols that a function may still come by after a `Rebinding`.
+
+    They are in a class, a module or an unusual container, or the function makes them itself.
+    """
+    rebound = Rebinding(lambda value: None if isinstance(value, sympy.Expr) else value)(function)
+    names = {"__call__", "__getitem__", "__contains__"}
+    while True:  # code that is found through one attribute may name others
+        known = len(names)
+        found = set(_symbols_within(rebound, names))
+        if len(names) == known:
+            return found
+
+
+def _symbols_within(start: object, names: set[str]) -> Iterator[str]:
+    """Follow containers, and the attributes with these names. The code on the way adds to those."""
+    waiting: list[Any] = [start]
+    seen: dict[int, object] = {}
+    while waiting:
+        value = waiting.pop()
+        if id(value) in seen or isinstance(value, int | float | str | Fraction):
+            continue
+        seen[id(value)] = value
+        if isinstance(value, sympy.Basic):
+            yield from map(str, value.free_symbols)
+        elif not isinstance(value, FunctionType):
+            if not isinstance(value, type | ModuleType):
+                waiting += [each for each in gc.get_referents(value) if each is not type(value)]
+            if isinstance(value, type | ModuleType) or not _is_from_a_library(value):
+                waiting += [getattr_static(value, name, None) for name in names]
+        elif not _is_from_a_library(value):
+            names |= _names(value)
+            waiting += [_globals(value), value.__closure__, value.__defaults__]
+            if _names(value) & {"Symbol", "symbols", "sympify", "S"}:
+                texts = (each for code in _nested(value.__code__) for each in code.co_consts)
+                words = " ".join(each for each in texts if isinstance(each, str))
+                yield from re.findall(r"\w+", words)
+
+
+def _names(function: FunctionType) -> set[str]:
+    return {name for code in _nested(function.__code__) for name in code.co_names}
+
+
+def _globals(function: FunctionType) -> dict[str, Any]:
+    scope = function.__globals__
+    return {name: scope[name] for name in _names(function) & scope.keys()}
 
 
 def _same(new: list[Any], old: Any) -> bool:

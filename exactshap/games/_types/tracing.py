@@ -3,27 +3,34 @@
 The function is run on stand-ins, which record arithmetic. Each comparison of one is answered both
 ways, in separate runs, so `if`, `min` and `==` become a Piecewise. Any other use of a stand-in is
 remembered even if the function catches the error, and then there is no expression.
+
+The function never holds a bare expression in the counts, on which `==` would be structural. So
+the mathematical functions that it calls are replaced by ones from stand-ins to stand-ins.
 """
 
 from __future__ import annotations
 
-import builtins
-import dis
+import fractions
+import math
 import operator
-import sys
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from fractions import Fraction
-from types import FrameType
-from typing import Any, NoReturn
+from functools import partial
+from typing import Any, NoReturn, TypeAlias
 
 import sympy
 
-from exactshap._numbers.coerce import Floats, to_number
-from exactshap._numbers.kinds import Expr, is_sympy, to_sympy
+from exactshap._numbers.coerce import to_number
+from exactshap._numbers.kinds import Expr, to_sympy
+from exactshap.games._types.formula import holds_a_float
 from exactshap.games._types.rebinding import Rebinding
 
+Call: TypeAlias = Callable[[Callable[[Any], Any]], object]
+"""Calls the user's function, once it is given a way to put stand-ins for the expressions."""
+
 MAX_BRANCHES = 64
+_MAX_FACTORS = 50
 _SEE_THROUGH = {"isinstance", "type", "hasattr", "getattr", "id"}  # tell a stand-in from an int
 
 
@@ -31,28 +38,37 @@ class UntraceableError(Exception):
     """The function does something with a count that no expression records."""
 
 
-def trace(call: Callable[[Callable[[Any], Any]], object], floats: Floats) -> Expr:
-    """The expression for `call(stand_in)`, where `stand_in` disguises the symbols in a value."""
+class _Stop(BaseException):
+    """Ends a run at a comparison that has no answer yet."""
+
+
+class _ByZeroError(ZeroDivisionError):
+    """On this path a divisor is 0. Unless the function catches that, it has no value there."""
+
+
+def trace(call: Call) -> Expr:
+    """An expression that equals what the call returns, wherever it returns."""
     budget = iter(range(2 * MAX_BRANCHES))
 
     def explore(answers: Sequence[bool]) -> Expr:
         if next(budget, None) is None:
             raise UntraceableError
         run = _Run(answers)
-        result = run.result_of(call, floats)
+        result = run.result_of(call)
         if run.question is None:
             return result
-        yes, no = explore([*answers, True]), explore([*answers, False])
-        return sympy.Piecewise((yes, run.question), (no, True))
+        branches = []
+        for answer in True, False:
+            with suppress(_ByZeroError):
+                branches.append(explore([*answers, answer]))
+        if not branches:
+            raise _ByZeroError
+        return sympy.Piecewise((branches[0], run.question), (branches[-1], True))
 
     try:
         return explore([])
     except Exception as error:  # whole numbers will show whether the function itself is at fault
         raise UntraceableError from error
-
-
-class _Stop(BaseException):
-    """Ends a run at a comparison that has no answer yet."""
 
 
 class _Run:
@@ -61,21 +77,23 @@ class _Run:
     def __init__(self, answers: Sequence[bool]) -> None:
         self._answers = list(answers)
         self._settled: dict[Expr, bool] = {}
+        self._spoiled = False
         self.question: Expr = None
-        self.spoiled = False
 
-    def result_of(self, call: Callable[[Callable[[Any], Any]], object], floats: Floats) -> Expr:
+    def result_of(self, call: Call) -> Expr:
         result: object = 0
-        disguised = Rebinding(self._disguised)
-        with suppress(_Stop):
-            result = call(disguised)
-        if self.spoiled or disguised.names & _SEE_THROUGH:
-            raise UntraceableError
+        disguised = Rebinding(self.disguised)
+        try:
+            with suppress(_Stop):
+                result = call(disguised)
+        finally:
+            if self._spoiled or disguised.names & _SEE_THROUGH:
+                raise UntraceableError
         if self.question is not None:
             return None
-        if isinstance(result, _StandIn):
-            return result.expression
-        return to_sympy(to_number(result, floats=floats))
+        if isinstance(result, _StandIn) or holds_a_float(result):
+            return self.operand(result)
+        return to_sympy(to_number(result))
 
     def answer(self, condition: Expr) -> bool:
         if condition in (sympy.true, sympy.false):
@@ -87,29 +105,48 @@ class _Run:
             self._settled[condition] = self._answers.pop(0)
         return self._settled[condition]
 
-    def _disguised(self, value: Any) -> Any:
-        if value is Fraction or value is sympy.Rational:
-            return _Ratio(value)
-        is_symbolic = isinstance(value, sympy.Expr) and value.free_symbols
-        return _StandIn(self, value) if is_symbolic else value
+    def refuse(self) -> NoReturn:
+        self._spoiled = True
+        raise UntraceableError
 
+    def operand(self, value: object) -> Expr:
+        if isinstance(value, _StandIn):
+            return value.expression
+        if isinstance(value, float) and (value * 1024).is_integer() and abs(value) < 2**20:
+            return sympy.Rational(value)  # such as 0.5, with which Python does not round
+        if isinstance(value, int | Fraction | sympy.Expr) and not holds_a_float(value):
+            return to_sympy(value)
+        return self.refuse()
 
-class _Ratio:
-    """Fraction(a, b), which would not take a stand-in."""
+    def disguised(self, value: Any) -> Any:
+        if isinstance(value, sympy.Expr):
+            return _StandIn(self, value)
+        if any(value is module for module in (sympy, math, fractions)):
+            return _Lifted(self, value)
+        for function, version in _VERSIONS:
+            if value is function:
+                return _Lifted(self, value, version)
+        if _is_mathematical(value):
+            return _Lifted(self, value, partial(self._applied, value))
+        return value
 
-    def __init__(self, kind: Callable[..., object]) -> None:
-        self._kind = kind
-
-    def __call__(self, above: Any, *below: Any) -> Any:
-        if not any(isinstance(each, _StandIn) for each in (above, *below)):
-            return self._kind(above, *below)
-        return above / below[0] if below else above
+    def _applied(self, function: Callable[..., Expr], *arguments: Any) -> Any:
+        if function is sympy.Piecewise:
+            result = function(*((self.operand(value), holds) for value, holds in arguments))
+        else:
+            result = function(*map(self.operand, arguments))
+        if isinstance(result, sympy.binomial) and result.args[1] in range(_MAX_FACTORS):
+            result = sympy.expand_func(result)  # a polynomial
+        return _StandIn(self, result) if isinstance(result, sympy.Expr) else self.answer(result)
 
 
 def _arithmetic(operation: Callable[..., Expr], *, reflected: bool = False) -> Any:
     def method(self: _StandIn, *others: object) -> _StandIn:
-        operands = [self.expression, *map(self.operand, others)]
-        return _StandIn(self.run, operation(*(operands[::-1] if reflected else operands)))
+        operands = [self.expression, *map(self.run.operand, others)][:: -1 if reflected else 1]
+        divisor = _divisor(operation, operands)
+        if divisor is not None and self.run.answer(sympy.Eq(divisor, 0)):
+            raise _ByZeroError
+        return _StandIn(self.run, operation(*operands))
 
     return method
 
@@ -119,7 +156,22 @@ def _both_ways(operation: Callable[..., Expr]) -> tuple[Any, Any]:
 
 
 def _comparison(relation: Callable[..., Expr]) -> Any:
-    return lambda self, other: self.run.answer(relation(self.expression, self.operand(other)))
+    return lambda self, other: self.run.answer(relation(self.expression, self.run.operand(other)))
+
+
+def _quotient(a: Expr, b: Expr) -> Expr:
+    return sympy.floor(a / b)
+
+
+def _remainder(a: Expr, b: Expr) -> Expr:
+    """Not SymPy's Mod: in version 1.14, Mod(2 * Mod(x, 3), 5) squares the inner one."""
+    return a - b * _quotient(a, b)
+
+
+def _divisor(operation: Callable[..., Expr], operands: Sequence[Expr]) -> Expr:
+    if operation is operator.pow:
+        return operands[0] if operands[1].is_negative else None
+    return operands[1] if operation in (operator.truediv, _quotient, _remainder) else None
 
 
 class _StandIn:
@@ -134,8 +186,8 @@ class _StandIn:
     __sub__, __rsub__ = _both_ways(operator.sub)
     __mul__, __rmul__ = _both_ways(operator.mul)
     __truediv__, __rtruediv__ = _both_ways(operator.truediv)
-    __floordiv__, __rfloordiv__ = _both_ways(lambda a, b: sympy.floor(a / b))
-    __mod__, __rmod__ = _both_ways(sympy.Mod)
+    __floordiv__, __rfloordiv__ = _both_ways(_quotient)
+    __mod__, __rmod__ = _both_ways(_remainder)
     __pow__, __rpow__ = _both_ways(operator.pow)
     __neg__, __pos__ = _arithmetic(operator.neg), _arithmetic(operator.pos)
     __abs__ = _arithmetic(sympy.Abs)
@@ -146,74 +198,56 @@ class _StandIn:
     def __bool__(self) -> bool:
         return self.run.answer(sympy.Ne(self.expression, 0))
 
-    def refuse(self, *_: object) -> NoReturn:
-        self.run.spoiled = True
-        raise UntraceableError
+    def __index__(self) -> int:
+        """Also what `int` and `float` fall back on."""
+        return int(self.expression) if self.expression.is_Integer else self.run.refuse()
 
-    __hash__ = __index__ = __int__ = __float__ = __round__ = __repr__ = __format__ = refuse
+    def _refuse(self, *_: object) -> NoReturn:
+        self.run.refuse()
 
-    def operand(self, other: object) -> Expr:
-        if isinstance(other, _StandIn):
-            return other.expression
-        if isinstance(other, float) and (other * 1024).is_integer() and abs(other) < 2**20:
-            return sympy.Rational(other)  # such as 0.5, with which Python does not round
-        if isinstance(other, int | Fraction) or (is_sympy(other) and isinstance(other, sympy.Expr)):
-            return to_sympy(other)
-        return self.refuse()
-
-    def _sympy_(self) -> Expr:
-        """SymPy takes the bare expression, as in Min(a, b), and no stand-in sees what follows."""
-        frame: FrameType | None = sys._getframe(1)
-        while frame and frame.f_code is not _Run.result_of.__code__:
-            package = frame.f_globals.get("__name__", "").partition(".")[0]
-            if package not in ("sympy", "exactshap") and not _cannot_branch(frame):
-                self.refuse()
-            frame = frame.f_back
-        return self.expression
+    __hash__ = __round__ = __repr__ = __format__ = _refuse
 
 
-_BRANCHING = ("_IF_", "JUMP_BACKWARD", "FOR_ITER", "YIELD", "MAKE_FUNCTION", "FORMAT")
-_TESTS = ("CONTAINS_OP", "IS_OP", "UNARY_NOT", "TO_BOOL")
-_PLAIN_FUNCTIONS = (
-    *(min, max, abs, sum, pow),
-    *(sympy.Min, sympy.Max, sympy.sqrt, sympy.Rational, sympy.Integer, sympy.S, sympy.Symbol),
-    *(sympy.Eq, sympy.Ne, sympy.And, sympy.Or),
-)
+class _Lifted:
+    """A module or a function, with another version of the function for stand-ins."""
+
+    def __init__(self, run: _Run, original: Any, version: Any = None) -> None:
+        self._run, self._original, self._version = run, original, version
+
+    def __getattr__(self, name: str) -> Any:
+        return self._run.disguised(getattr(self._original, name))
+
+    def __call__(self, *arguments: Any) -> Any:
+        parts = [x for each in arguments for x in (each if isinstance(each, tuple) else [each])]
+        has_stand_in = any(isinstance(part, _StandIn) for part in parts)
+        return (self._version if has_stand_in else self._original)(*arguments)
 
 
-def _cannot_branch(frame: FrameType) -> bool:
-    """Whether the rest of this call is arithmetic and mathematical functions, and nothing else."""
-    code = frame.f_code
-    steps = list(dis.get_instructions(code))
-    scope = vars(builtins) | frame.f_globals
-    used = [
-        scope.get(step.argval, ...) if "GLOBAL" in step.opname else getattr(sympy, step.argval, ...)
-        for step in steps
-        if step.opcode in dis.hasname
-    ]
-    if code.co_exceptiontable or not all(map(_is_plain, [*used, *frame.f_locals.values()])):
-        return False
-    resume = max(step.offset for step in steps if step.offset <= frame.f_lasti)
-    for step in steps:
-        if step.offset < resume:
-            continue
-        if step.opname.startswith("RETURN"):
-            return True
-        if step.opname == "JUMP_FORWARD":
-            resume = step.argval
-        is_equality = step.opname == "COMPARE_OP" and step.argval in ("==", "!=")
-        if is_equality or step.opname in _TESTS or any(part in step.opname for part in _BRANCHING):
-            return False
-    return False
+def _ratio(above: Any, below: Any = 1) -> Any:
+    return above / below
 
 
-def _is_plain(value: object) -> bool:
-    if isinstance(value, tuple | list):
-        return all(map(_is_plain, value))
+def _of_naturals(function: Callable[..., Expr], *arguments: Any) -> Any:
+    """`math` has no binomials or factorials of negative numbers."""
+    if any(each < 0 for each in arguments):
+        raise ValueError
+    run = next(each.run for each in arguments if isinstance(each, _StandIn))
+    return run.disguised(function)(*arguments)
+
+
+_VERSIONS = [
+    (Fraction, _ratio),
+    (sympy.Rational, _ratio),
+    (sympy.S, operator.pos),
+    (sympy.Integer, lambda x: math.floor(x) if x >= 0 else math.ceil(x)),
+    (sympy.Mod, operator.mod),
+    (math.comb, partial(_of_naturals, sympy.binomial)),
+    (math.factorial, partial(_of_naturals, sympy.factorial)),
+]
+
+
+def _is_mathematical(value: object) -> bool:
+    """Whether this is one of SymPy's own functions, into whose result numbers can be put later."""
     if isinstance(value, sympy.FunctionClass):
         return (value.__module__ or "sympy").startswith("sympy")
-    return (
-        isinstance(value, _StandIn | _Ratio | int | Fraction | sympy.Expr)
-        or value is sympy
-        or any(value is each for each in _PLAIN_FUNCTIONS)
-    )
+    return any(value is each for each in (sympy.sqrt, sympy.cbrt, sympy.root, sympy.Eq, sympy.Ne))

@@ -148,7 +148,7 @@ class _Sums:
         return self.worth((0,) * len(self.known)).xreplace(zeros)
 
     def unknowns(self, own: Hashable) -> list[Unknown]:
-        return [Unknown(x, self.counts[name] - int(name == own)) for name, x in self.x.items()]
+        return [Unknown(x, self.counts[t] - int(t == own), t == own) for t, x in self.x.items()]
 
     def cases(self, own: Hashable) -> Iterator[Case]:
         joining = [int(name == own) for name in self.known]

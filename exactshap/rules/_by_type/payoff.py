@@ -44,12 +44,15 @@ class Unknown(NamedTuple):
 
     x: Expr
     K: Expr
+    is_own: bool
+    """Whether the player who is being paid is of this type."""
 
 
 def as_sum(cases: Sequence[Case], unknowns: Sequence[Unknown], chances: Chances) -> Expr:
     """The definition, with the coalitions that hold equally many of each type taken together."""
-    held, all_of_them = (sympy.Add(*column) for column in zip(*unknowns, strict=True))
-    term = sympy.Mul(*(sympy.binomial(K, x) for x, K in unknowns)) * sympy.Add(
+    held = sympy.Add(*(each.x for each in unknowns))
+    all_of_them = sympy.Add(*(each.K for each in unknowns))
+    term = sympy.Mul(*(sympy.binomial(K, x) for x, K, _ in unknowns)) * sympy.Add(
         *(
             ways * chances.exactly(present + held, absent + all_of_them - held) * contribution
             for ways, present, absent, contribution in cases
@@ -57,15 +60,20 @@ def as_sum(cases: Sequence[Case], unknowns: Sequence[Unknown], chances: Chances)
     )
     taken = {str(s) for each in (term, all_of_them) for s in each.free_symbols}
     names = (name for n in count() for letter in "ij" if (name := letter + "'" * n) not in taken)
-    index = {x: sympy.Symbol(next(names), integer=True, nonnegative=True) for x, _ in unknowns}
-    return sympy.Sum(term.xreplace(index), *((index[x], 0, K) for x, K in unknowns))
+    # An index counts the player too. So no sum runs from 0 to 0, where the `doit` of SymPy 1.14
+    # can get floors and ceilings wrong.
+    index = {x: sympy.Symbol(next(names), integer=True, nonnegative=True) for x, *_ in unknowns}
+    return sympy.Sum(
+        term.xreplace({x: index[x] - int(own) for x, _, own in unknowns}),
+        *((index[x], int(own), K + int(own)) for x, K, own in unknowns),
+    )
 
 
 def in_closed_form(
     cases: Sequence[Case], unknowns: Sequence[Unknown], chances: Chances
 ) -> tuple[Expr, int] | None:
     """`payoff, least`: the sum in closed form, which is right wherever each K is at least that."""
-    variables = [x for x, _ in unknowns]
+    variables = [each.x for each in unknowns]
     means: list[Expr] = []
     exceptions = defaultdict(list)
     for case in cases:
@@ -92,7 +100,7 @@ def _mean_of_polynomial(
         for orders in product(*(range(n + 1) for n in powers)):
             factors = (
                 stirling(n, r) * sympy.Mul(*(K - i for i in range(r)))
-                for n, r, (_, K) in zip(powers, orders, unknowns, strict=True)
+                for n, r, (_, K, _) in zip(powers, orders, unknowns, strict=True)
             )
             chance = chances.exactly(case.present + sum(orders), case.absent)
             yield case.ways * chance * coefficient * prod(factors)
