@@ -2,6 +2,7 @@
 
 `readers` turn each library's model into one `TreeModel`. `worths` defines its games by walking the
 trees. `path` and `marginal` are the shortcuts, and `dividends` hands what they find to the rules.
+`shallow`, with `summation`, is a faster `path` for the most common case.
 Of the names here only `load_model` is public, as `exactshap.models.load_model`.
 """
 

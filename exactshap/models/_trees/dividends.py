@@ -36,20 +36,26 @@ class Part(NamedTuple):
     numerators: dict[Key, Any]
 
 
-def shared(parts: Iterable[Part], shares: Sequence[Fraction]) -> dict[Key, Fraction]:
-    """For each K, Σ dividend(T) · shares[|T| − |K|]."""
+def shares_of_powers(shares: Sequence[Fraction]) -> tuple[list[int], int]:
+    """From the shares of 1, p, p², … to those of 1, u, u², …, and their common denominator."""
     unit = lcm(*(share.denominator for share in shares))
-    # The share of p^k is given. That of u · f is the share of f less the share of p · f.
+    # The share of u · f is the share of f less the share of p · f.
     row, of_powers = [int(share * unit) for share in shares], []
     while row:
         of_powers.append(row[0])
         row = [a - b for a, b in pairwise(row)]
+    return of_powers, unit
+
+
+def shared(parts: Iterable[Part], shares: Sequence[Fraction]) -> dict[Key, Fraction]:
+    """For each K, Σ dividend(T) · shares[|T| − |K|]."""
+    of_powers, unit = shares_of_powers(shares)
     # Times those in reverse, one coefficient of a polynomial is the weighted sum of them all.
     reverse, last = fmpz_poly(of_powers[::-1]), len(shares) - 1
     denominator, numerators = _total(
         Part(below, {K: (P * reverse)[last] for K, P in above.items()}) for below, above in parts
     )
-    return {K: _fraction(above, denominator * unit) for K, above in numerators.items()}
+    return {K: fraction_of(above, denominator * unit) for K, above in numerators.items()}
 
 
 def by_size(parts: Iterable[Part], others: int) -> dict[Key, list[Fraction]]:
@@ -64,7 +70,7 @@ def by_size(parts: Iterable[Part], others: int) -> dict[Key, list[Fraction]]:
     found = {}
     for K, P in numerators.items():
         sums = sum((P[k] * count for k, count in enumerate(counts)), fmpz_poly())
-        found[K] = [_fraction(sums[s], denominator) for s in range(others + 1)]
+        found[K] = [fraction_of(sums[s], denominator) for s in range(others + 1)]
     return found
 
 
@@ -98,6 +104,6 @@ class _InLowestTerms:
     denominator: int
 
 
-def _fraction(above: Any, below: Any) -> Fraction:
+def fraction_of(above: Any, below: Any) -> Fraction:
     reduced = fmpq(above, below)
     return Fraction(cast(numbers.Rational, _InLowestTerms(int(reduced.p), int(reduced.q))))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from abc import abstractmethod
-from collections.abc import Callable, Hashable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import partial
@@ -20,7 +20,7 @@ from exactshap.models._trees.model import TreeModel
 from exactshap.models._trees.tree import LEAF, Array
 
 if TYPE_CHECKING:
-    from exactshap.models._trees.dividends import Part
+    from exactshap.models._trees.dividends import Key, Part
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -65,13 +65,18 @@ class TreeWorth(Worth):
     def _shared(
         self, absent: frozenset[int], order: int, share: Callable[[int], Fraction]
     ) -> Mapping[Coalition, Number]:
-        from exactshap.models._trees.dividends import shared
-
         most = min(len(self.players) - len(absent), self.model.depth)
         if order > most:
             return {}
-        found = shared(self._parts(absent, order), [share(t) for t in range(order, most + 1)])
+        found = self._weighted(absent, order, [share(t) for t in range(order, most + 1)])
         return {frozenset(self.players[d] for d in K): each for K, each in found.items()}
+
+    def _weighted(
+        self, absent: frozenset[int], order: int, shares: Sequence[Fraction]
+    ) -> dict[Key, Fraction]:
+        from exactshap.models._trees.dividends import shared
+
+        return shared(self._parts(absent, order), shares)
 
     def _by_size(self, absent: frozenset[int], order: int) -> dict[Coalition, list[Fraction]]:
         from exactshap.models._trees.dividends import by_size
@@ -135,6 +140,17 @@ class PathWorth(TreeWorth):
 
     def _removal(self) -> Hashable:
         return "path"
+
+    def _weighted(
+        self, absent: frozenset[int], order: int, shares: Sequence[Fraction]
+    ) -> dict[Key, Fraction]:
+        from exactshap.models._trees.shallow import MAX_DEPTH, leaves_of, shared
+
+        if order > 1 or self.model.depth > MAX_DEPTH:
+            return super()._weighted(absent, order, shares)
+        about = (self.output, self.owners, absent)
+        leaves = self.model.remembered(("leaves", about), lambda: leaves_of(self.model, *about))
+        return shared(leaves, self.model.forest.turns(self.x), shares)
 
     def _parts(self, absent: frozenset[int], order: int) -> Iterator[Part]:
         from exactshap.models._trees.path import path_parts, pieces_of

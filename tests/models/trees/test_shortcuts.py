@@ -11,7 +11,7 @@ import pytest
 from exactshap import ExactShapError, Game, rules, shapley
 from exactshap._base.game import tabulated, worth_of
 from exactshap._base.players import coalitions
-from exactshap.models._trees import TreeModel, marginal, path, tree_game
+from exactshap.models._trees import TreeModel, marginal, path, shallow, summation, tree_game
 from tests.models.trees.made import chain, random_model, random_rows, tree_of
 
 
@@ -85,9 +85,27 @@ def test_interactions_equal_enumeration(removal, index, order):
 @REMOVALS
 def test_pieces_and_batches_do_not_change_the_answer(removal, monkeypatch):
     expected = shapley(random_game(5, removal), method="subsets")
+    monkeypatch.setattr(shallow, "MAX_DEPTH", 0)
     monkeypatch.setattr(path, "_LEAVES", 3)
     monkeypatch.setattr(marginal, "_WALKERS", 8)
     assert shapley(random_game(5, removal)) == expected
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_both_methods_for_path_removal_equal_enumeration(seed, monkeypatch):
+    monkeypatch.setattr(summation, "_SHORT", 10 * seed)
+    worth = worth_of(random_game(seed, "path"))
+    for game in (Game([1, 2, 3, 4, 5], worth), Game([5, 3, 1], worth), Game([2], worth)):
+        expected = shapley(game, method="subsets")
+        for depth in (0, 99):
+            monkeypatch.setattr(shallow, "MAX_DEPTH", depth)
+            found = worth.structure(game.players).shared(1, lambda size: Fraction(1, size))
+            assert {d: found.get(frozenset([d]), 0) for d in game.players} == dict(expected)
+
+
+def test_leaves_that_are_all_zero():
+    model = TreeModel(trees=(tree_of((0, 0.5, (0, 1), (0, 2))),), feature_count=30)
+    assert set(shapley(tree_game(model, [0] * 30)).values()) == {0}
 
 
 def test_a_tree_deeper_than_the_recursion_limit():
