@@ -7,11 +7,22 @@ from fractions import Fraction
 from itertools import islice
 
 from exactshap._base.allocation import Allocation
+from exactshap._base.dividends import Dividends
 from exactshap._base.game import Game, worth_of
+from exactshap._base.generic import Generic
+from exactshap._base.operations import Combination, Dual, Relabelled
 from exactshap._base.players import Players
+from exactshap._base.table import Listed
+from exactshap._base.table import Table as WorthTable
+from exactshap._base.worth import Substituted, Worth
 from exactshap._numbers.arithmetic import total
 from exactshap._numbers.kinds import Number
 from exactshap._numbers.printing import as_decimal
+from exactshap.games._airport import Airport
+from exactshap.games._bankruptcy import Bankruptcy
+from exactshap.games._glove import Glove
+from exactshap.games._voting import Voting
+from exactshap.rules._interactions.result import Interactions, listed_entries
 from exactshap.teaching._document import Block, Code, Document, Inline, Paragraph, Strong, Table
 from exactshap.teaching._math import Math, coalition, formula, joined, label, number
 
@@ -19,17 +30,8 @@ MAX_ROWS = 64
 _LONGEST_NUMBER = 400  # characters
 _LONGEST_EASY_FRACTION = 9
 
-_WRITTEN_DOWN = {
-    "table",
-    "listed",
-    "generic",
-    "dividends",
-    "voting",
-    "airport",
-    "bankruptcy",
-    "glove",
-}
-"""The kinds of game that have no function or model of the user's in them."""
+_WRITTEN_DOWN = (WorthTable, Listed, Generic, Dividends, Voting, Airport, Bankruptcy, Glove)
+"""The kinds of worth that have no function or model of the user's in them."""
 
 _TONES = {
     **dict.fromkeys(["proved", "holds", "correct"], "good"),
@@ -53,7 +55,7 @@ def game_html(game: Game) -> str:
         return html([Paragraph(Code(repr(game)))])
     worth, players = worth_of(game), game.players
     about = (f"A game ({worth.describe()}) with ", formula("𝒟 = ", players_set(players)), ".")
-    if worth.describe() not in _WRITTEN_DOWN or len(players) > MAX_ROWS:
+    if not _is_written_down(worth) or len(players) > MAX_ROWS:
         return html([Paragraph((about, " Its worths are computed when they are asked for."))])
     rows = [[coalition(S, players), _shown(game(S))] for S in islice(game.coalitions(), MAX_ROWS)]
     note = _cut(2 ** len(players), "coalitions")
@@ -94,9 +96,21 @@ def allocation_html(allocation: Allocation, remarks: Sequence[str] = ()) -> str:
     return html([Table(header[: 2 + is_long], body, sums, note=note)])
 
 
+def interactions_html(found: Interactions) -> str:
+    """The index of each coalition."""
+    listed = listed_entries(found)
+    rows = [[coalition(S, found.members(S)), _shown(listed[S])] for S in islice(listed, MAX_ROWS)]
+    notes = [
+        "Coalitions whose index is 0 are left out." * (listed is not found),
+        _cut(len(listed), "coalitions"),
+        f"Order: {found.order}. Method: {found.method}.",
+    ]
+    return html([Table([formula("S"), found.index], rows, note=" ".join(filter(None, notes)))])
+
+
 def mark_html(verdict: str, reading: str, feedback: str) -> str:
     """The verdict on an answer, what was read, and why."""
-    row = [status(verdict), Code(reading), feedback]
+    row = [status(verdict), reading and Code(reading), feedback]
     return html([Table(["verdict", "read as", "feedback"], [row], align="lll")])
 
 
@@ -104,6 +118,14 @@ def players_set(players: Players, most: int = 32) -> Math:
     """{1,2,3}, cut short if there are many."""
     listed = [*map(label, players[:most]), *["…"] * (len(players) > most)]
     return formula("{", joined(",", listed), "}")
+
+
+def _is_written_down(worth: Worth) -> bool:
+    if isinstance(worth, Combination):
+        return all(_is_written_down(part) for _, part in worth.parts)
+    if isinstance(worth, Dual | Relabelled | Substituted):
+        return _is_written_down(worth.original)
+    return isinstance(worth, _WRITTEN_DOWN)
 
 
 def _shown(value: Number) -> Inline:

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
+from fractions import Fraction
 from typing import TYPE_CHECKING
 
 from exactshap._base.game import Game
-from exactshap._base.players import Coalition
+from exactshap._base.players import Coalition, Player
 from exactshap._numbers.decision import point_as_text
 from exactshap._numbers.kinds import Number
 from exactshap._numbers.printing import as_decimal
@@ -29,7 +30,9 @@ def verdicts_html(verdicts: Collection[Verdict], unsettled: Collection[str] = ()
     """A row for each verdict, with the games that it is about, and then each counterexample."""
     rows = [[each.axiom, status(each.status), each.domain, _why(each)] for each in verdicts]
     note = f"One allocation cannot settle {' or '.join(unsettled)}: give a rule." * bool(unsettled)
-    blocks: list[Block] = [Table(["axiom", "verdict", "on", "why"], rows, align="llll", note=note)]
+    header = ["axiom", "verdict", "on", "why"][: 3 + any(row[-1] for row in rows)]
+    rows = [row[: len(header)] for row in rows]
+    blocks: list[Block] = [Table(header, rows, align="l" * len(header), note=note)]
     for verdict in verdicts:
         if verdict.witness is not None:
             blocks += _witness(verdict.witness)
@@ -57,6 +60,12 @@ def setting_of(witness: Witness) -> str:
     return " ".join(f"{sentence}." for sentence in sentences if sentence)
 
 
+def split_at_payoffs(text: str, players: Iterable[Player]) -> list[str]:
+    """The checker's words, cut at each ψ_d. Every second piece is such a d."""
+    names = sorted({*map(str, players), *"dij"}, key=len, reverse=True)
+    return re.split(rf"ψ_({'|'.join(map(re.escape, names))})(?!\w)", text)
+
+
 def _why(verdict: Verdict) -> str:
     base = "This needs v(∅) ≠ 0: no such case was found with v(∅) = 0." * verdict.needs_base_value
     seen = "See below." * (verdict.witness is not None)
@@ -65,7 +74,7 @@ def _why(verdict: Verdict) -> str:
 
 def _witness(witness: Witness) -> Iterator[Block]:
     players, games = witness.games[0].players, games_of(witness)
-    statement = _typeset(witness.axiom.statement)
+    statement = _typeset(witness.axiom.statement, ())
     yield Paragraph((Strong(f"{witness.axiom.name}:"), " ", statement, ". ", setting_of(witness)))
     if len(players) <= MAX_LISTED_PLAYERS:
         listed = list(witness.games[0].coalitions())
@@ -75,20 +84,31 @@ def _witness(witness: Witness) -> Iterator[Block]:
         yield Paragraph(witness.error)
         return
     shown = players if len(players) <= MAX_ROWS else witness.players[:MAX_ROWS]
-    rows = [[f"ψ({s.name})", *(_cell(s.payoffs.get(d)) for d in shown)] for s in witness.steps]
+    rows = [
+        [f"ψ({step.name})", *(_payoff(step.payoffs.get(d), witness) for d in shown)]
+        for step in witness.steps
+    ]
     note = f"Only {len(shown)} of {len(players):,} players are shown." * (len(shown) < len(players))
     yield Table(["payoffs", *map(str, shown)], rows, note=note)
     claim = witness.claim
-    right = (_typeset(claim.right_text), " = ") if claim.right_text else ""
-    left = "So ", _typeset(claim.left_text), " = ", witness.left
-    yield Paragraph((left, f", but it {SHOULD[claim.relation]} ", right, witness.right, "."))
+    left = _typeset(claim.left_text, players), " = ", _payoff(witness.left, witness)
+    right = (_typeset(claim.right_text, players), " = ") if claim.right_text else ""
+    should = f", but it {SHOULD[claim.relation]} "
+    yield Paragraph(("So ", left, should, right, _payoff(witness.right, witness), "."))
 
 
 def _cell(value: Number | None) -> Inline:
     return "" if value is None else value
 
 
-def _typeset(text: str) -> Inline:
+def _payoff(value: Number | None, witness: Witness) -> Inline:
+    """The exact value of a float is a fraction of 35 digits, in which nobody knows it again."""
+    if witness.tolerance and isinstance(value, Fraction) and value.denominator > 10**6:
+        return f"about {as_decimal(value, 12)}"
+    return _cell(value)
+
+
+def _typeset(text: str, players: Iterable[Player]) -> Inline:
     """The checker's words, with ψ_d as a subscript. They hold players' names, and so stay text."""
-    pieces = re.split(r"ψ_([^\W_]+)\b", text)
+    pieces = split_at_payoffs(text, players)
     return [sub(formula("ψ"), label(piece)) if i % 2 else piece for i, piece in enumerate(pieces)]

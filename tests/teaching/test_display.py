@@ -34,6 +34,32 @@ def test_a_users_function_is_never_called_for_display():
     assert not asked
 
 
+@pytest.mark.parametrize(
+    ("game", "worths"),
+    [
+        (Game.from_table({(1, 2): 5}, players=2, default=1), "115"),
+        (games.glove(1, 1) + 2 * games.additive([1, 2]), "247"),
+        (games.airport([1, 2]).dual(), "012"),
+        (games.unanimity(2, [1]).relabel({1: "A"}), "101"),
+        (Game.from_vector([1, "a", 3], order="size").subs(a=2), "123"),
+    ],
+)
+def test_so_does_any_game_that_is_made_of_written_ones(game, worths):
+    assert [row[1] for row in rows(game)[2:]] == list(worths)
+
+
+def test_interactions():
+    found = rules.interactions(Game.from_dividends({(1, 2): 6}), index="moebius", order=2)
+    assert rows(found)[1:] == [["∅", "0"], ["{1}", "0"], ["{2}", "0"], ["{1,2}", "6"]]
+
+
+def test_a_counterexample_keeps_names_whole_and_floats_short():
+    game = games.unanimity(["R&D_1", "R"], ["R&D_1", "R"])
+    report = checker.check(game, [0.9, 0.1], axioms=["symmetry"])
+    assert "<msub><mi>ψ</mi><mrow><mtext>R&amp;D_1</mtext></mrow></msub>" in report._repr_html_()
+    assert rows(report)[-1] == ["ψ(v)", "about 0.900000000000", "about 0.100000000000"]
+
+
 def test_a_long_table_is_cut_and_says_so():
     game = games.voting(20, [1] * 40)
     assert len(rows(game)) == 1 + 64

@@ -145,6 +145,11 @@ class Interactions(Solution, Mapping[Coalition, Number]):
         width = max(len(label) for label, _ in rows)
         return "\n".join(f"{label:<{width}}  {value}" for label, value in rows)
 
+    def _repr_html_(self) -> str:
+        from exactshap.teaching._display import interactions_html
+
+        return interactions_html(self)
+
     def _count(self) -> int:
         return sum(comb(len(self._places), size) for size in self._sizes)
 
