@@ -8,15 +8,17 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from exactshap import Allocation, ExactShapError, Game, checker, games, models, rules, teaching
-from exactshap.teaching._figures.canvas import exact, offscreen
+from exactshap.teaching._figures.canvas import equals, exact, offscreen
 from exactshap.teaching._figures.triangle import core_corners
 
 matplotlib = pytest.importorskip("matplotlib")
 matplotlib.use("Agg")
 
 GAME = Game.from_vector([2, 3, 2, -1, 6, 7, 8, 11], order="size")  # φ = (10/3, 10/3, 7/3)
-NAMED = GAME.relabel({1: "Research and development of new things", 2: r"$\bad$ or $6", 3: "_x"})
+LONG = "Research and development of many quite new things"
+NAMED = GAME.relabel({1: "_x", 2: r"$\bad$ or $6", 3: LONG})
 SYMBOLIC = Game.from_vector([1, "a", "a^2"], order="size")
+BY_TYPE = rules.shapley(games.typed([1, "n"], lambda owner, workers: owner * workers))
 
 
 def texts(ax):
@@ -105,11 +107,37 @@ def test_degenerate_cores(game, words):
     assert words in texts(teaching.plot_triangle(game, ax=offscreen()))
 
 
+def test_the_triangle_of_a_cost_game_speaks_of_savings():
+    ax = teaching.plot_triangle(games.airport([1, 2, 3]), cost=True, ax=offscreen())
+    assert "gets all the savings" in ax.get_xlabel()
+
+
 def test_a_parameter_with_a_gap_where_the_value_is_undefined():
     game = Game.from_vector([0, 0, "1/a"], order="size")
     [line] = teaching.plot_parameter(game, between=(-1, 1), ax=offscreen()).lines
     heights = line.get_ydata()
     assert (heights[0], isnan(heights[60]), heights[-1]) == (-0.5, True, 0.5)
+
+
+@pytest.mark.parametrize(
+    ("worth", "gaps"), [("1/(7a - 1)", 1), ("floor(2a + 1/7)", 2), ("a^90", 0)]
+)
+def test_no_line_is_drawn_across_a_pole_or_a_jump_that_lies_between_two_points(worth, gaps):
+    game = Game.from_vector([0, 0, worth], order="size")
+    [line] = teaching.plot_parameter(game, ax=offscreen()).lines
+    assert sum(map(isnan, line.get_ydata())) == gaps
+
+
+def test_a_waterfall_by_type_counts_every_player():
+    ax = teaching.plot_waterfall(BY_TYPE, at={"n": 3}, ax=offscreen())
+    assert [(bar.get_x(), bar.get_width()) for bar in ax.patches] == [(0, 1.5), (1.5, 1.5)]
+    assert texts(ax) == ["0", "n/2", "n/2", "n"]
+    assert ax.get_yticklabels()[2].get_text() == "type 2 (× n)"
+
+
+def test_a_formula_by_type_is_drawn_only_for_the_numbers_of_players_that_it_is_right_for():
+    ax = teaching.plot_parameter(BY_TYPE, between=(-3, 3), ax=offscreen())
+    assert ax.lines[0].get_xydata().tolist() == [[1, 0.5], [2, 1], [3, 1.5]]
 
 
 @pytest.mark.parametrize(
@@ -144,6 +172,7 @@ def test_a_counterexample_shows_the_game_the_payoffs_and_both_sides():
 
 def test_a_rounded_label_says_so():
     assert exact(F(0.1)) == "≈0.1000"
+    assert equals("v", F(0.1)) == "v ≈ 0.1000"
     assert exact(F(-22, 7)) == "−22/7"
 
 
@@ -154,7 +183,8 @@ def test_awkward_names_are_neither_clipped_nor_on_top_of_each_other(figure):
     page, drawn = ax.figure.bbox.padded(1), ax.get_tightbbox()
     assert page.contains(drawn.x0, drawn.y0)
     assert page.contains(drawn.x1, drawn.y1)
-    boxes = [text.get_window_extent() for text in ax.texts if len(text.get_text()) > 1]
+    labels = [*ax.texts, ax.xaxis.label]
+    boxes = [text.get_window_extent() for text in labels if len(text.get_text()) > 1]
     assert not any(one.overlaps(other) for one, other in combinations(boxes, 2))
 
 
@@ -178,6 +208,7 @@ def test_a_figure_uses_the_axes_given_or_makes_its_own():
         (lambda: teaching.plot_waterfall(SYMBOLIC), "needs a value for a"),
         (lambda: teaching.plot_waterfall([1, 2]), "a Game or an Allocation"),
         (lambda: teaching.plot_counterexample(checker.check(GAME)["efficiency"]), "not 'holds'"),
+        (lambda: teaching.plot_waterfall(BY_TYPE, at={"n": 0}), "do not hold"),
         (lambda: teaching.plot_weights(0), "at least one"),
         (lambda: teaching.plot_parameter(GAME), "depend on none"),
         (lambda: teaching.plot_parameter(SYMBOLIC, between=(1, 0)), "upwards"),

@@ -12,7 +12,7 @@ from exactshap._base.allocation import Allocation
 from exactshap._base.game import Game, require_game
 from exactshap._base.players import read_per_player, read_players
 from exactshap._errors import InputError, UndefinedError
-from exactshap._numbers.arithmetic import total
+from exactshap._numbers.arithmetic import combine, total
 from exactshap._numbers.kinds import Number
 from exactshap.rules._fast.weights import BanzhafWeights, ShapleyWeights
 from exactshap.rules._named import rule_named
@@ -67,13 +67,16 @@ def plot_weights(players: int | Game, *, ax: Axes | None = None) -> Axes:
 def plot_waterfall(subject: Game | Allocation, *, at: At = None, ax: Axes | None = None) -> Axes:
     """The payoffs laid end to end, from v(∅) to v(𝒟). A game stands for its Shapley value.
 
-    Past 15 players, the smallest payoffs share one bar. Symbols need values in `at`.
+    Past 15 players, the smallest payoffs share one bar. Symbols need values in `at`. Payoffs by
+    type have one bar for all the players of a type.
 
     >>> game = Game.from_vector([1, "a", 2], order="size")
     >>> ax = plot_waterfall(game, at={"a": 4})  # doctest: +SKIP
     """
     allocation = canvas.allocation_of(subject)
-    names, payoffs = zip(*_largest(allocation, at), strict=True)
+    if not canvas.is_valid_at(allocation, at):
+        raise InputError("these formulas do not hold for so many players: use subs, and not at")
+    names, payoffs = zip(*_largest(_bars_of(allocation), at), strict=True)
     base, end = allocation.base_value, total([allocation.base_value, allocation.total])
     levels = list(accumulate(place(number, at) for number in (base, *payoffs)))
     # Only an efficient rule is known to end at v(𝒟).
@@ -172,14 +175,23 @@ def _signed(payoff: Number) -> str:
     return f"+{exact(payoff)}".replace("+≈", "≈+") if is_positive else exact(payoff)
 
 
-def _largest(allocation: Allocation, at: At) -> list[tuple[str, Number]]:
-    """The payoffs in the players' order, with the smallest gathered if there are many."""
-    if len(allocation) <= _MOST_STEPS:
-        return [(name(player), payoff) for player, payoff in allocation.items()]
-    ranked = sorted(allocation, key=lambda player: -abs(place(allocation[player], at)))
-    kept, others = set(ranked[: _MOST_STEPS - 1]), ranked[_MOST_STEPS - 1 :]
-    rest = f"{len(others):,} others", total(allocation[player] for player in others)
-    return [*((name(p), payoff) for p, payoff in allocation.items() if p in kept), rest]
+def _bars_of(allocation: Allocation) -> list[tuple[str, Number]]:
+    if counts := canvas.counts_of(allocation):
+        return [
+            (name(f"type {kind} (× {exact(counts[kind])})"), combine([(counts[kind], payoff)]))
+            for kind, payoff in allocation.items()
+        ]
+    return [(name(player), payoff) for player, payoff in allocation.items()]
+
+
+def _largest(bars: list[tuple[str, Number]], at: At) -> list[tuple[str, Number]]:
+    """The bars in their order, with the smallest gathered if there are many."""
+    if len(bars) <= _MOST_STEPS:
+        return bars
+    ranked = sorted(range(len(bars)), key=lambda i: -abs(place(bars[i][1], at)))
+    kept, others = sorted(ranked[: _MOST_STEPS - 1]), ranked[_MOST_STEPS - 1 :]
+    rest = f"{len(others):,} others", total(bars[i][1] for i in others)
+    return [*(bars[i] for i in kept), rest]
 
 
 def _labelled(rules: Iterable[str | Rule] | Mapping[str, Any]) -> list[tuple[str, Any]]:

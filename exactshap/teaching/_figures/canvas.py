@@ -121,6 +121,11 @@ def exact(number: Number, width: int = 34) -> str:
     return "\n".join(lines)
 
 
+def equals(subject: str, number: Number, width: int = 34) -> str:
+    """A label such as "v = 1/3", with ≈ for = where the number is rounded."""
+    return f"{subject} = {exact(number, width)}".replace(" = ≈", " ≈ ")
+
+
 def place(number: Number, at: At = None) -> float:
     """Where a number is drawn. This is the only use that exactshap makes of rounding."""
     value = Substitution((at,), {})(number) if at else number
@@ -156,6 +161,21 @@ def allocation_of(subject: Game | Allocation) -> Allocation:
         raise InputTypeError(f"expected a Game or an Allocation, not {type(subject).__name__}")
     require_players(len(subject.players), "this figure")
     return shapley(subject) if isinstance(subject, Game) else subject
+
+
+def counts_of(allocation: Allocation) -> Mapping[Player, Number]:
+    """How many players each payoff goes to, if it is by type. Otherwise nothing."""
+    return getattr(allocation, "counts", {})
+
+
+def is_valid_at(allocation: Allocation, at: At) -> bool:
+    """A formula by type is right only for whole numbers of players, from some least one up."""
+    counts, put = counts_of(allocation).values(), Substitution((at or {},), {})
+    if not symbols_in(*counts):
+        return True
+    are_whole = all(place(count, at).is_integer() for count in counts)
+    bounds = getattr(allocation, "valid_for")  # noqa: B009
+    return are_whole and bool(bounds.subs({n: put(n) for n in symbols_in(*counts)}))
 
 
 def require_players(count: int, figure: str, most: float = float("inf")) -> None:

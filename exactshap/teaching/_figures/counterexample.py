@@ -4,16 +4,24 @@ from __future__ import annotations
 
 import re
 import textwrap
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
+from exactshap._base.players import Player
 from exactshap._errors import InputError
 from exactshap._numbers.arithmetic import difference
 from exactshap._numbers.kinds import Number
 from exactshap.teaching._document import printable
 from exactshap.teaching._figures import canvas
 from exactshap.teaching._figures.canvas import BLUE, GREY, INK, ORANGE, Axes, exact, name, place
-from exactshap.teaching._verdicts import MAX_LISTED_PLAYERS, SHOULD, games_of, setting_of, worth_in
+from exactshap.teaching._verdicts import (
+    MAX_LISTED_PLAYERS,
+    SHOULD,
+    games_of,
+    setting_of,
+    split_at_payoffs,
+    worth_in,
+)
 
 if TYPE_CHECKING:
     from exactshap.checker._verdict import Verdict
@@ -46,7 +54,8 @@ def plot_counterexample(verdict: Verdict | Witness, *, ax: Axes | None = None) -
             f'only a verdict of "violated" has a counterexample to draw, not {given!r}'
         )
     canvas.require_players(len(witness.games[0].players), "a counterexample", MAX_PLAYERS)
-    lines, key = _tables(witness)
+    short, key = canvas.abbreviations(witness.games[0].players, 70)
+    lines = _tables(witness, short)
     across = max(
         len(line.cells) * (canvas.longest([*line.cells]) + 2) for line in lines if line.cells
     )
@@ -59,7 +68,7 @@ def plot_counterexample(verdict: Verdict | Witness, *, ax: Axes | None = None) -
     title = canvas.lines(
         *(textwrap.fill(_lowered(printable(text)), int(10.5 * width)) for text in heading)
     )
-    sides = [name(_lowered(text), 24) for text in (claim.left_text, claim.right_text)]
+    sides = [_side(text, short) for text in (claim.left_text, claim.right_text)]
     margin = 0.082 * canvas.longest([*sides, *(line.name for line in lines)])
     ax = canvas.axes(
         ax, width + margin + 0.4, 2 + 0.3 * len(lines) + 0.2 * (title + key).count("\n")
@@ -80,10 +89,9 @@ def plot_counterexample(verdict: Verdict | Witness, *, ax: Axes | None = None) -
     return canvas.finish(ax, title)
 
 
-def _tables(witness: Witness) -> tuple[list[Line], str]:
-    """The worths and then the payoffs, each followed by a gap; and a key to the players' names."""
+def _tables(witness: Witness, short: Mapping[Player, str]) -> list[Line]:
+    """The worths and then the payoffs, each followed by a gap."""
     v = witness.games[0]
-    short, key = canvas.abbreviations(v.players, 70)
     lines = []
     if len(v.players) <= MAX_LISTED_PLAYERS:
         lines.append(Line("coalition", [canvas.braced(S, short) for S in v.coalitions()], True))
@@ -94,7 +102,7 @@ def _tables(witness: Witness) -> tuple[list[Line], str]:
     for step in witness.steps:
         label = name(f"ψ({step.name})", 40)
         lines.append(Line(label, [_cell(step.payoffs.get(d)) for d in v.players]))
-    return [*lines, Line("", [])], key
+    return [*lines, Line("", [])]
 
 
 def _bars(ax: Axes, rows: list[float], sides: list[Number], should: str) -> None:
@@ -111,6 +119,14 @@ def _bars(ax: Axes, rows: list[float], sides: list[Number], should: str) -> None
         should += f" (off by {exact(difference(*sides))})"
     ax.text(0.02 * span, sum(rows) / 2, should, va="center", style="italic")
     ax.set_xlim(low - 0.02 * span, low + 1.55 * span)
+
+
+def _side(text: str, short: Mapping[Player, str]) -> str:
+    """One side of the claim, with the players called as they are in the tables."""
+    called = {str(player): letter for player, letter in short.items()}
+    pieces = split_at_payoffs(text, short)
+    pieces[1::2] = [f"ψ_{called.get(player, player)}" for player in pieces[1::2]]
+    return name(_lowered("".join(pieces)), 24)
 
 
 def _lowered(text: str) -> str:

@@ -10,7 +10,7 @@ from exactshap._numbers.arithmetic import combine
 from exactshap.rules._methods.subsets import terms
 from exactshap.rules._weight import weight
 from exactshap.teaching._figures import canvas
-from exactshap.teaching._figures.canvas import BLUE, GREY, INK, PALE, Axes, exact
+from exactshap.teaching._figures.canvas import BLUE, GREY, INK, PALE, Axes, equals, exact
 
 MAX_PLAYERS = 6
 
@@ -30,7 +30,7 @@ def plot_lattice(game: Game, player: Player | None = None, *, ax: Axes | None = 
     [d] = read_coalition([players[0] if player is None else player], players)
     short, key = canvas.abbreviations(players)
     places, joins = _places(game, d), list(terms(game, d))
-    boxes = {S: f"{canvas.braced(S, short)}\nv = {exact(game(S), 16)}" for S in places}
+    boxes = {S: f"{canvas.braced(S, short)}\n{equals('v', game(S), 16)}" for S in places}
     gains = [exact(join.contribution, 16) for join in joins]
     bottom, *_, top = sorted(y for _, y in places.values())
     column = 0.75 + 0.078 * (canvas.longest([*boxes.values()]) + canvas.longest(gains))
@@ -50,7 +50,9 @@ def plot_lattice(game: Game, player: Player | None = None, *, ax: Axes | None = 
         ax.annotate("", end, start, arrowprops=arrow, zorder=4)
         middle = (start[0] + end[0]) / 2, (start[1] + end[1]) / 2
         backing = {"boxstyle": "round,pad=0.15", "facecolor": "white", "edgecolor": "none"}
-        ax.text(*middle, gain, **_CENTRED, color=BLUE, weight="bold", bbox=backing, zorder=5)
+        # Above the arrow, since a minus sign on it would pass for part of the line.
+        style = _CENTRED | {"va": "bottom", "color": BLUE, "weight": "bold", "bbox": backing}
+        ax.annotate(gain, middle, (0, 3), textcoords="offset points", zorder=3.5, **style)
 
     ax.set(xlim=(-0.35, D + 0.35), ylim=(bottom - 0.6, top + 0.6), yticks=[])
     weights = [f"w({D}, {s}) = {exact(weight(D, s))}" for s in range(D)]
@@ -61,7 +63,7 @@ def plot_lattice(game: Game, player: Player | None = None, *, ax: Axes | None = 
     return canvas.finish(
         ax,
         f"Each arrow is what player {short[d]} adds by joining.\n"
-        f"Their weighted sum is φ = {exact(value, 45)}",
+        f"Their weighted sum is {equals('φ', value, 45)}",
     )
 
 

@@ -32,7 +32,8 @@ def figures_for(steps: Steps) -> list[Block]:
             wanted += [(f"The contributions of {d}.", plot_lattice, game, d) for d in steps.terms]
         wanted.append(("The weights, by the size of the coalition.", plot_weights, game))
     if steps.route == "orderings":
-        wanted.append(("Each ordering is a point in the plane of payoffs.", plot_triangle, game))
+        caption = "Each ordering is a point. The core takes the worths for gains, not costs."
+        wanted.append((caption, plot_triangle, game))
     wanted.append(("The values share out v(𝒟) − v(∅).", plot_waterfall, steps.values))
     figures: list[Block] = []
     for caption, plot, *arguments in wanted:

@@ -2,7 +2,11 @@
 
 from __future__ import annotations
 
-from math import isnan, nan
+from collections.abc import Callable, Iterator
+from fractions import Fraction
+from functools import partial
+from itertools import pairwise
+from math import ceil, floor, isnan, nan
 
 from exactshap._base.allocation import Allocation
 from exactshap._base.game import Game
@@ -14,6 +18,7 @@ from exactshap.teaching._figures import canvas
 from exactshap.teaching._figures.canvas import At, Axes, exact, name, place
 
 _SAMPLES = 120
+_HALVINGS = 12
 _LINES = ("-", "--", "-.", ":")
 _MARKERS = "os^DvP*X"
 
@@ -28,8 +33,9 @@ def plot_parameter(
 ) -> Axes:
     """Each player's payoff as a symbol runs `between` two values. A game stands for its φ.
 
-    Lines join 121 exact values, and have a gap where one is undefined. Players with the same
-    formula share a line. `symbol` may be left out if `at` gives a value to all the others.
+    Lines join 121 exact values, and have a gap at a jump or where one is undefined. A number of
+    players takes whole values only. Players with the same formula share a line. `symbol` may be
+    left out if `at` gives a value to all the others.
 
     >>> game = Game.from_vector([1, "a", "a^2"], order="size")
     >>> ax = plot_parameter(game, "a", between=(0, 3))  # doctest: +SKIP
@@ -49,26 +55,36 @@ def plot_parameter(
     ax = canvas.axes(ax, 6.4 + 0.08 * canvas.longest(texts), height)
 
     points = [low + (high - low) * k / _SAMPLES for k in range(_SAMPLES + 1)]
+    ticks = points[:: _SAMPLES // (int(high - low) if high - low in (3, 5, 6, 10) else 4)]
+    is_count = variable in symbols_in(*canvas.counts_of(allocation).values())
+    if is_count:
+        whole = range(ceil(place(low)), floor(place(high)) + 1)
+        points = [Fraction(n) for n in whole[:: 1 + len(whole) // _SAMPLES]]
+        ticks = points[:: 1 + len(points) // 12]
+        points = [n for n in points if canvas.is_valid_at(allocation, {variable: n})]
     entries = []
     for index, (payoff, text) in enumerate(zip(sharing, texts, strict=True)):
+        height_at = partial(_height, payoff, variable)
+        curve = [(point, height_at(point)) for point in points]
+        curve = curve if is_count else list(_broken_at_jumps(curve, height_at))
         [line] = ax.plot(
-            [place(point) for point in points],
-            [_height(payoff, variable, point) for point in points],
+            [place(point) for point, _ in curve],
+            [height for _, height in curve],
             color=canvas.COLOURS[index],
             linestyle=_LINES[index % len(_LINES)],
             marker=_MARKERS[index],
-            markevery=(3 * index + 3, 30),
-            linewidth=2,
+            markevery=1 if is_count else (3 * index + 3, 30),
+            linewidth=0.6 if is_count else 2,
         )
         entries.append((line, text))
     if all(isnan(height) for line, _ in entries for height in line.get_ydata()):
         raise InputError(f"no payoff has a real value from {exact(low)} to {exact(high)}")
-    ticks = points[:: _SAMPLES // (int(high - low) if high - low in (3, 5, 6, 10) else 4)]
     ax.set_xticks([place(tick) for tick in ticks], [exact(tick) for tick in ticks])
     ax.set(xlabel=exact(variable), ylabel="φ" if allocation.rule == "shapley" else "payoff")
     ax.grid(color="#EEEEEE")
     canvas.legend(ax, entries, handlelength=3.5, labelspacing=0.9)
     title = f"How the payoffs move with {exact(variable)}"
+    title += ", for one player of each type" * bool(canvas.counts_of(allocation))
     return canvas.finish(ax, canvas.lines(title, canvas.drawn_at(at)), spines=("left", "bottom"))
 
 
@@ -89,6 +105,25 @@ def _variable(allocation: Allocation, symbol: object) -> Number:
     for other in free.values():
         place(other)  # which says that it needs a value
     return variable
+
+
+def _broken_at_jumps(
+    curve: list[tuple[Number, float]], height_at: Callable[[Number], float]
+) -> Iterator[tuple[Number, float]]:
+    """The curve, with a gap in each large step that does not shrink as we close in on it."""
+    heights = [height for _, height in curve if not isnan(height)]
+    large = (max(heights, default=0) - min(heights, default=0)) / 30
+    yield curve[0]
+    for start, end in pairwise(curve):
+        left, right, halvings = start, end, 0
+        while abs(right[1] - left[1]) > large and halvings < _HALVINGS:
+            halfway = (left[0] + right[0]) / 2
+            middle, halvings = (halfway, height_at(halfway)), halvings + 1
+            is_left = abs(middle[1] - left[1]) > abs(right[1] - middle[1])
+            left, right = (left, middle) if is_left else (middle, right)
+        if halvings == _HALVINGS or (halvings and isnan(left[1])):
+            yield left[0], nan
+        yield end
 
 
 def _height(payoff: Number, variable: Number, point: Number) -> float:

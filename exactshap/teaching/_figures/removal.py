@@ -54,7 +54,7 @@ def plot_removal(
     short, key = canvas.abbreviations(features)
     clouds = {kept: evaluated(here, rows, kept, phi.removal) for kept in _MARKS}
     coalitions = [frozenset(features[i] for i in kept) for kept in _MARKS]
-    texts = [f"v({canvas.braced(S, short)}) = {exact(game(S))}" for S in coalitions]
+    texts = [canvas.equals(f"v({canvas.braced(S, short)})", game(S)) for S in coalitions]
     ax = canvas.axes(ax, 4.4, 5.2)
 
     entries = []

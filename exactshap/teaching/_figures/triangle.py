@@ -55,18 +55,18 @@ def plot_triangle(game: Game, *, cost: bool = False, at: At = None, ax: Axes | N
     ax = canvas.axes(ax, 6.6 + 0.075 * max(28, canvas.longest(texts)), 4.8)
 
     ax.fill(*zip(*outline, strict=True), facecolor="#F7F7F7", edgecolor=GREY, zorder=0)
-    _name_corners(ax, game, outline, sign(surplus))
+    _name_corners(ax, game, outline, sign(surplus), cost)
     core = [project(corner) for corner in core_corners(drawn, cost)]
-    entries = [_draw_core(ax, core)]
+    mark, words = _draw_core(ax, core)
+    entries = [(mark, words.replace("the core", "the core of the costs") if cost else words)]
     letters: dict[tuple[float, float], str] = {}
     for letter, vector in zip("abcdef", vectors, strict=False):
         letters[project(vector)] = letters.get(project(vector), "") + letter
     for (x, y), letter in letters.items():
         ax.plot([0, x], [0, y], color=GREY, linewidth=0.8, linestyle=":")
         ax.plot(x, y, "o", color=INK, markersize=6, zorder=4)
-        angle = atan2(y, x) + (
-            0.9 if x * y <= 0 else -0.9
-        )  # outwards and to one side, clear of a corner's name
+        # Outwards and to one side, clear of a corner's name.
+        angle = atan2(y, x) + (0.9 if x * y <= 0 else -0.9)
         ax.annotate(
             letter,
             (x, y),
@@ -126,13 +126,11 @@ def _draw_core(ax: Axes, corners: list[tuple[float, float]]) -> tuple[Any, str]:
     if len(corners) == 1:
         ring = {"markersize": 24, "markerfacecolor": canvas.PALE, "markeredgewidth": 2}
         ax.plot(*corners[0], "o", color=BLUE, zorder=1, **ring)
-        return ax.plot([], [], "o", color=BLUE, **ring | {"markersize": 11})[
-            0
-        ], "the core: one point"
+        [small] = ax.plot([], [], "o", color=BLUE, **ring | {"markersize": 11})
+        return small, "the core: one point"
     if len(corners) == 2:
-        return ax.plot(*zip(*corners, strict=True), color=BLUE, linewidth=5)[
-            0
-        ], "the core: a segment"
+        [segment] = ax.plot(*zip(*corners, strict=True), color=BLUE, linewidth=5)
+        return segment, "the core: a segment"
     x, y = (sum(axis) / len(corners) for axis in zip(*corners, strict=True))
     around = sorted(corners, key=lambda corner: atan2(corner[1] - y, corner[0] - x))
     style = {"facecolor": "#BBDAF0", "edgecolor": BLUE, "linewidth": 2}
@@ -140,7 +138,7 @@ def _draw_core(ax: Axes, corners: list[tuple[float, float]]) -> tuple[Any, str]:
 
 
 def _name_corners(
-    ax: Axes, game: Game, outline: Sequence[tuple[float, float]], surplus: int | None
+    ax: Axes, game: Game, outline: Sequence[tuple[float, float]], surplus: int | None, cost: bool
 ) -> None:
     names = [
         str(number) if player == number else f"{number}: {name(player, 44 if number == 1 else 20)}"
@@ -154,10 +152,18 @@ def _name_corners(
         is_above = (number == 0) == (surplus > 0)
         style = _OFFSET | {"va": "bottom" if is_above else "top", "ha": "center"}
         ax.annotate(text, corner, (0, 15 if is_above else -15), **style, weight="bold")
-    share = "gets all the surplus" if surplus > 0 else "bears all the shortfall"
-    ax.set_xlabel(f"At a player's corner, that player {share}.", fontsize=9, color="#555555")
+    share = _AT_A_CORNER[cost, surplus > 0]
+    below = 4 + 12 * max(text.count("\n") for text in names)
+    remark = f"At a player's corner, that player {share}."
+    ax.set_xlabel(remark, fontsize=9, color="#555555", labelpad=below)
 
 
+_AT_A_CORNER = {
+    (False, True): "gets all the surplus",
+    (False, False): "bears all the shortfall",
+    (True, True): "pays all the extra cost",
+    (True, False): "gets all the savings",
+}
 _OFFSET = {"textcoords": "offset points", "va": "center", "zorder": 6}
 
 
