@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
 from typing import TYPE_CHECKING, Any
 
+from exactshap._base.denominators import require_short_denominators
 from exactshap._base.dividends import Dividends, dividends_of
 from exactshap._base.generic import generic_worth
 from exactshap._base.lazy import Lazy
@@ -162,8 +163,9 @@ class Game:
             )
         S, d = read_coalition(coalition, self._known), read_coalition([player], self._known)
         if player in S:
+            shown = show_coalition(S, self._players)
             raise InputError(
-                f"player {player!r} is already in the coalition {show_coalition(S, self._players)}: "
+                f"player {player!r} is already in the coalition {shown}: "
                 "C(d|S) is what d adds by joining S, so d must be outside it"
             )
         return difference(self._worth(S | d), self._worth(S))
@@ -197,8 +199,11 @@ class Game:
             found = sorted(structure.dividends.items(), key=lambda item: len(item[0]))
         else:
             size = len(self._players)
+            self._worth.glance(self._players)
             require_within(limit, self._worth.cost_of(size << size), f"finding 2^{size} dividends")
-            table = Table(self._players, dividends_of(worths_of(self, limit)))
+            worths = worths_of(self, limit)
+            require_short_denominators(limit, worths, 4 * size)
+            table = Table(self._players, dividends_of(worths))
             found = [(T, table(T)) for T in self.coalitions()]
         return {T: each for T, each in found if not (isinstance(each, Fraction) and each == 0)}
 

@@ -20,7 +20,7 @@ from exactshap._base.structure import Streamed
 from exactshap._base.work import tracked
 from exactshap._base.worth import Entries, Worth
 from exactshap._numbers.coerce import Floats, NumberReader
-from exactshap._numbers.kinds import Number
+from exactshap._numbers.kinds import Number, is_sympy
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor
@@ -30,6 +30,9 @@ MAX_BATCH = 1024
 
 MAX_REMEMBERED_PLAYERS = 18
 """Past this, a semivalue on an executor adds worths up as they arrive, and does not keep them."""
+
+_PRICED_BY_KIND = range(9, 25)  # fewer players are quick even with symbols, and more never are
+_BATCHES = 256  # a game is cut into at least so many if it can be, and so many are out at once
 
 
 class Lazy(Worth):
@@ -48,6 +51,7 @@ class Lazy(Worth):
         self._read = NumberReader("binary" if floats is None else floats)
         self._positions = {player: position for position, player in enumerate(players)}
         self._known: dict[int, Number] = {}  # by mask, a twentieth of the size of a frozenset
+        self._has_symbols = False
 
     def __call__(self, coalition: Coalition) -> Number:
         return self._worth(self._mask(coalition), coalition)
@@ -56,6 +60,16 @@ class Lazy(Worth):
         if not isinstance(other, Lazy):
             return NotImplemented
         return self.function == other.function and self._read.floats == other._read.floats
+
+    def is_symbolic(self) -> bool:
+        return self._has_symbols
+
+    def glance(self, players: Players) -> None:
+        """Ask for one worth: that of them all, which is the likeliest to hold a symbol."""
+        if len(players) in _PRICED_BY_KIND and (mask := self._mask(players)) not in self._known:
+            ask = partial(_ask_batch, self.function, self.players)
+            (answers,) = map_batches(ask, [[mask]], self._workers())
+            self._known[mask] = self._number(mask, answers[mask])
 
     def structure(self, players: Players) -> Streamed | None:
         if len(players) <= MAX_REMEMBERED_PLAYERS or self._workers() is None:
@@ -77,11 +91,11 @@ class Lazy(Worth):
     def _stream(self, players: Players, keep: bool) -> Generator[Number, None, None]:
         """The worths in binary order. Those not yet known are asked of the executor's workers."""
         count = 2 ** len(players)
-        size = min(max(1, count // 256), MAX_BATCH)  # even a small game is spread over many workers
+        size = min(max(1, count // _BATCHES), MAX_BATCH)
         unknown = (mask for mask in self._masks(players) if mask not in self._known)
         batches = iter(lambda: list(islice(unknown, size)), [])
         ask = partial(_ask_batch, self.function, self.players)
-        with closing(map_batches(ask, batches, self._workers())) as answered:
+        with closing(map_batches(ask, batches, self._workers(), window=_BATCHES)) as answered:
             arrived: dict[int, object] = {}
             for mask in tracked(self._masks(players), count, "Coalitions"):
                 if mask in self._known:
@@ -99,7 +113,7 @@ class Lazy(Worth):
             return iter(range(2 ** len(players)))
         return map(self._mask, coalitions_by_mask(players))
 
-    def _mask(self, coalition: Coalition) -> int:
+    def _mask(self, coalition: Coalition | Players) -> int:
         return sum(1 << self._positions[player] for player in coalition)
 
     def _worth(self, mask: int, coalition: Coalition) -> Number:
@@ -108,7 +122,9 @@ class Lazy(Worth):
         return self._known[mask]
 
     def _number(self, mask: int, answer: object) -> Number:
-        return self._read(answer, lambda: _name(coalition_at(mask, self.players), self.players))
+        number = self._read(answer, lambda: _name(coalition_at(mask, self.players), self.players))
+        self._has_symbols = self._has_symbols or is_sympy(number)
+        return number
 
 
 def _ask_batch(

@@ -26,6 +26,10 @@ class Combination(Worth):
     def is_symbolic(self) -> bool:
         return any(is_sympy(factor) or part.is_symbolic() for factor, part in self.parts)
 
+    def glance(self, players: Players) -> None:
+        for _, part in self.parts:
+            part.glance(players)
+
     def structure(self, players: Players) -> SumOf:
         return SumOf(self.parts)
 
@@ -71,6 +75,10 @@ class Dual(Worth):
     def is_symbolic(self) -> bool:
         return self.original.is_symbolic()
 
+    def glance(self, players: Players) -> None:
+        if len(players) == len(self.everyone):
+            self.original.glance(players)
+
     def structure(self, players: Players) -> DualOf:
         if len(players) == len(self.everyone):
             return DualOf(self.original)
@@ -105,6 +113,9 @@ class Relabelled(Worth):
 
     def is_symbolic(self) -> bool:
         return self.original.is_symbolic()
+
+    def glance(self, players: Players) -> None:
+        self.original.glance(tuple(self.old[player] for player in players))
 
     def structure(self, players: Players) -> Renamed:
         return Renamed(self.original, self.old)

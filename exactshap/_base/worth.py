@@ -43,6 +43,9 @@ class Worth(ABC):
         """Whether it is known, without asking for worths, that some are not rational."""
         return False
 
+    def glance(self, players: Players) -> None:  # noqa: B027 (most have nothing to learn)
+        """Before all these players' worths are priced: find out what `is_symbolic` should say."""
+
     def structure(self, players: Players) -> Structure | None:
         """What the game on these players offers to fast methods. This itself must be cheap."""
         return None
@@ -81,3 +84,6 @@ class Substituted(Worth):
 
     def is_symbolic(self) -> bool:
         return self.original.is_symbolic()
+
+    def glance(self, players: Players) -> None:
+        self.original.glance(players)

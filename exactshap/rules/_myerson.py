@@ -10,6 +10,7 @@ from math import comb
 from typing import Any, NamedTuple
 
 from exactshap._base.allocation import Allocation
+from exactshap._base.denominators import require_short_denominators
 from exactshap._base.game import Game, worth_of
 from exactshap._base.players import EMPTY, coalition_at
 from exactshap._base.work import LIMIT, require_within, tracked
@@ -51,6 +52,7 @@ def myerson(game: Game, edges: Iterable[Any], *, limit: float = LIMIT) -> Alloca
         difference(v(coalition_at(C.members, players)), base)
         for C in tracked(connected, len(connected), "Coalitions")
     ]
+    require_short_denominators(limit, gains, 5 * len(players))
     payoffs = {player: combine(_terms(1 << d, connected, gains)) for player, d in places.items()}
     return Allocation(payoffs, base_value=base, rule="myerson", method="connected coalitions")
 

@@ -8,6 +8,7 @@ from fractions import Fraction
 from typing import Any
 
 from exactshap._base.allocation import Allocation
+from exactshap._base.denominators import require_short_denominators
 from exactshap._base.game import Game, worth_of
 from exactshap._base.players import EMPTY, Coalition, Player, Players, coalitions_by_mask
 from exactshap._base.structure import SparseDividends
@@ -46,18 +47,20 @@ def owen(game: Game, unions: Iterable[Any], *, limit: float = LIMIT) -> Allocati
         require_within(limit, cost, task, "A game given by its dividends needs no enumeration.")
         method, found = "unions", {}
         for union in tracked(partition, len(partition), "Unions"):
-            found |= _within(union, [other for other in partition if other is not union], worth)
+            others = [other for other in partition if other is not union]
+            found |= _within(union, others, worth, limit)
     payoffs = {d: found[d] for d in players}
     return Allocation(payoffs, base_value=worth(EMPTY), rule="owen", method=method)
 
 
-def _within(union: Players, others: list[Players], v: Worth) -> dict[Player, Number]:
+def _within(union: Players, others: list[Players], v: Worth, limit: float) -> dict[Player, Number]:
     """The Shapley value of the game in which T is worth the mean of v(T ∪ the earlier unions)."""
     w = ShapleyWeights(len(others) + 1).by_size()
     worths = [
         combine((w[len(earlier)], v(T.union(*earlier))) for earlier in coalitions_by_mask(others))
         for T in coalitions_by_mask(union)
     ]
+    require_short_denominators(limit, worths, 5 * len(union))
     return dict(zip(union, from_table(worths, ShapleyWeights(len(union))), strict=True))
 
 

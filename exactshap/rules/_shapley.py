@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from exactshap._base.allocation import Allocation
 from exactshap._base.batches import lending
-from exactshap._base.game import Game, tabulated, worth_of
+from exactshap._base.denominators import require_short_denominators
+from exactshap._base.game import Game, tabulated, worth_of, worths_of
 from exactshap._base.players import EMPTY, Player
 from exactshap._base.solution import solving
 from exactshap._base.work import LIMIT, require_within
@@ -70,12 +71,14 @@ def shapley(
         return solve(game, ShapleyWeights(D), "shapley", limit, executor)
     if not isinstance(method, str) or method not in METHODS:
         raise InputError(f"method must be one of {', '.join(['auto', *METHODS])}, not {method!r}")
-    cost = worth.entries_cost(game.players) + worth.cost_of(METHODS[method].operations(D))
-    require_within(
-        limit, cost, f"the {method} method on {D} players", 'The "auto" method is faster.'
-    )
     with lending(executor):
+        worth.glance(game.players)
+        cost = worth.entries_cost(game.players) + worth.cost_of(METHODS[method].operations(D))
+        require_within(
+            limit, cost, f"the {method} method on {D} players", 'The "auto" method is faster.'
+        )
         table = tabulated(game, limit)
+    require_short_denominators(limit, worths_of(table, limit), 2 * D**3)
     payoffs = METHODS[method].run(table)
     paid = Allocation(payoffs, base_value=table(EMPTY), rule="shapley", method=method)
     return solving(game, paid)

@@ -7,6 +7,7 @@ from numbers import Integral
 from typing import Any
 
 from exactshap._base.allocation import Allocation
+from exactshap._base.denominators import require_short_denominators
 from exactshap._base.game import Game, require_game, tabulated, worth_of
 from exactshap._base.players import Player, coalitions, read_per_player
 from exactshap._base.work import LIMIT, require_within
@@ -36,7 +37,9 @@ def weighted_shapley(game: Game, weights: Any = None, *, limit: float = LIMIT) -
         if decide(w[d], "<=", 0):
             raise InputError(f"the weight of player {d!r} must be positive, not {w[d]}")
     parts: dict[Player, list[tuple[Number, Number]]] = {d: [] for d in game.players}
-    for T, dividend in game.dividends(limit=limit).items():
+    dividends = game.dividends(limit=limit)
+    require_short_denominators(limit, list(dividends.values()), min(len(dividends), len(w) ** 3))
+    for T, dividend in dividends.items():
         together = total(w[d] for d in T)
         for d in T:
             parts[d].append((w[d] / together, dividend))
@@ -54,8 +57,10 @@ def solidarity(game: Game, *, limit: float = LIMIT) -> Allocation:
     2  1/4
     """
     worth, D = worth_of(game), len(game.players)
+    worth.glance(game.players)
     require_within(limit, worth.cost_of(4 * D << D), f"the solidarity value of {D} players")
     v, w = worth_of(tabulated(game, limit)), ShapleyWeights(D).by_size()
+    require_short_denominators(limit, v.entries(game.players), 15 * D)
     mean = {
         S: combine([(1, v(S)), (Fraction(-1, len(S)), total(v(S - {k}) for k in S))])
         for S in coalitions(game.players)

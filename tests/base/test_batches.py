@@ -2,6 +2,7 @@
 
 import multiprocessing
 import os
+import threading
 from collections import Counter
 from concurrent.futures import Executor, Future, ProcessPoolExecutor, ThreadPoolExecutor
 from fractions import Fraction
@@ -95,7 +96,7 @@ def test_a_large_game_is_added_up_without_being_kept(monkeypatch):
     game = Game(10, worth, executor=executor)
     phi = shapley(game)
     assert (phi.method, phi) == ("streamed table", shapley(Game(10, worth)))
-    assert (max(executor.sizes), sum(executor.sizes), len(game._worth._known)) == (3, 2**10, 1)
+    assert (max(executor.sizes), sum(executor.sizes), len(game._worth._known)) == (3, 2**10, 2)
     assert rules.semivalue(game, range(10)) == rules.semivalue(Game(10, worth), range(10))
 
 
@@ -106,6 +107,14 @@ def test_a_large_game_is_added_up_without_being_kept(monkeypatch):
 def test_any_number_of_workers_gives_the_same_result(pool, workers):
     with pool(workers) as executor:
         assert shapley(Game(9, worth, executor=executor)) == shapley(Game(9, worth))
+
+
+def test_a_small_game_keeps_every_worker_busy():
+    """No worth is returned until all eight are being computed at once."""
+    everyone = threading.Barrier(8, timeout=20)
+    with ThreadPoolExecutor(8) as executor:
+        phi = shapley(Game(3, lambda S: 0 * everyone.wait() + len(S)), executor=executor)
+    assert phi == {1: 1, 2: 1, 3: 1}
 
 
 def test_a_process_that_dies_is_reported_and_the_work_resumes(tmp_path):

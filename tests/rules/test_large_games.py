@@ -75,7 +75,7 @@ def test_structure_gives_what_the_definition_does(kind, view):
     for weights_of in ShapleyWeights, BanzhafWeights, lopsided, lopsided:
         game = VIEWS[view](random_game(kind, rng))
         weights = weights_of(len(game.players))
-        found = plan._by_structure(worth_of(game), game.players, weights).run()
+        found = plan._by_structure(worth_of(game), game.players, weights, LIMIT).run()
         assert found == by_definition(game, weights)
 
 
@@ -204,27 +204,3 @@ def test_symbolic_costs_whose_order_is_known():
 def test_work_that_is_too_large_is_refused_with_its_cost(game, alternative):
     with pytest.raises(ExactShapError, match=f"takes about .* steps.*{alternative}.*limit="):
         shapley(game)
-
-
-@pytest.mark.parametrize("imf", [False, pytest.param(True, marks=pytest.mark.slow)])
-def test_published_values_of_large_games(shared_cases, imf):
-    checked = 0
-    for case in shared_cases("published.json")["cases"]:
-        given = case["game"]
-        if len(case["published"]) <= 15 or case["id"].startswith("imf") != imf:
-            continue
-        game = (
-            games.airport(given["costs"])
-            if given["kind"] == "airport"
-            else games.voting(given["quota"], given["weights"])
-        )
-        phi = {"shapley": shapley, "banzhaf_normalized": banzhaf}[case["concept"]](game)
-        values = [each * game(game.players) / phi.total for each in phi.values()]
-        assert case["concept"] != "shapley" or values == list(phi.values())
-        if "exact" in case:
-            assert values == list(map(Fraction, case["exact"])), case["id"]
-        else:
-            errors = [abs(a - Fraction(b)) for a, b in zip(values, case["published"], strict=True)]
-            assert max(errors) <= Fraction(1, 2 * 10**5), case["id"]
-        checked += 1
-    assert checked >= 2

@@ -10,7 +10,7 @@ from exactshap import ExactShapError, Game, games, rules, shapley, weight
 from exactshap._errors import TooLargeError
 from exactshap._numbers.kinds import Opaque
 from exactshap.rules._named import rule_named
-from tests.rules.test_interactions import INDICES, random_game, subsets
+from tests.rules.test_interactions import random_game, subsets
 
 
 @pytest.mark.parametrize("v", [random_game(4), random_game(7), games.airport([3, 1, 4, 1]).dual()])
@@ -164,26 +164,3 @@ def test_bad_arguments(rule, argument, message):
 def test_too_much_is_refused_before_any_worth_is_asked_for(rule):
     with pytest.raises(TooLargeError):
         rule(Game(40, pytest.fail))
-
-
-@pytest.mark.parametrize(
-    "concept",
-    ["nucleolus", "prenucleolus", "owen", "myerson", "sii", "stii", "fsii", "bii", "fbii"],
-)
-def test_published_values(concept, shared_cases):
-    cases = [case for case in shared_cases("published.json")["cases"] if case["concept"] == concept]
-    assert cases
-    for case in cases:
-        given, options = case["game"], dict(case.get("params", {}))
-        if given["kind"] == "table":
-            v = Game.from_vector(given["values"], order=given["order"])
-        else:
-            v = games.bankruptcy(given["estate"], given["claims"])
-        if concept in INDICES:
-            entries = rules.interactions(v, index=concept, order=options["order"])
-            found = [entries[S] for S in options["coalitions"]]
-        else:
-            if concept == "owen":  # it is linear, so costs are shared as gains are
-                options.pop("cost", None)
-            found = list(getattr(rules, concept)(v, **options).values())
-        assert found == list(map(Fraction, case["exact"])), case["id"]

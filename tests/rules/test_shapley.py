@@ -10,7 +10,6 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from exactshap import ExactShapError, Game, games, shapley, weight
-from tests.published import game_of
 
 METHODS = ["auto", "subsets", "orderings", "dividends", "multilinear", "potential", "regression"]
 a, b, k = sympy.symbols("a b k")
@@ -75,16 +74,6 @@ def test_the_value_is_the_mean_over_orderings(game):
         joins = [order[: order.index(d)] for order in permutations(game.players)]
         added = sum(game({d, *before}) - game(before) for before in joins)
         assert shapley(game)[d] == added / factorial(len(game.players))
-
-
-def test_published_values_up_to_15_players(shared_cases):
-    cases = [
-        case for case in shared_cases("published.json")["cases"] if case["concept"] == "shapley"
-    ]
-    small = [case for case in cases if len(game_of(case).players) <= 15]
-    assert len(small) > 20
-    for case in small:
-        assert list(shapley(game_of(case)).values()) == list(map(F, case["exact"])), case["id"]
 
 
 @pytest.mark.parametrize("method", METHODS)

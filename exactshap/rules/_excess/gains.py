@@ -7,6 +7,7 @@ from math import lcm
 from typing import NamedTuple
 
 from exactshap._base.allocation import Allocation
+from exactshap._base.denominators import require_short_denominators
 from exactshap._base.game import Game, worth_of, worths_of
 from exactshap._base.players import Players, coalition_at, show_coalition
 from exactshap._base.work import require_within
@@ -45,6 +46,7 @@ def gains_of(game: Game, solution: str, *, cost: bool, passes: int, limit: float
                 f"{'a stand-in for any number' if isinstance(each, Opaque) else as_text(each)}. "
                 "Give symbols values with subs (--set on the command line)."
             )
+    require_short_denominators(limit, worths, 600 * passes)
     scale = (-1 if cost else 1) * lcm(*{each.denominator for each in worths})
     whole = [each.numerator * (scale // each.denominator) for each in worths]
     return Gains(players, [each - whole[0] for each in whole], Fraction(1, scale), worths[0])

@@ -111,9 +111,7 @@ def _keep_small(counts: Array, players: int, modulus: int) -> None:
     divisor = np.uint64(modulus)
     for start in range(0, len(counts), _BLOCK):
         block = counts[start : start + _BLOCK]
-        block -= (
-            block // divisor * divisor
-        )  # NumPy divides by a constant much faster than it does %
+        block -= block // divisor * divisor  # NumPy does this much faster than %
 
 
 def _shortfalls(counts: Array, levels: Array, sloped: bool) -> Array:

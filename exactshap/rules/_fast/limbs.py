@@ -83,6 +83,7 @@ def _scaled(array: NDArray[Any], exponent: int) -> NDArray[Any]:
     """array · 2^exponent. What underflows here is far below 1, and is truncated to 0 anyway."""
     with np.errstate(under="ignore"):
         if abs(exponent) < 1000:  # the power is a float itself, and multiplying is faster
-            return array * 2.0**exponent
-        scaled: NDArray[Any] = np.ldexp(array, exponent)
-        return scaled
+            scaled: NDArray[Any] = array * 2.0**exponent
+        else:
+            scaled = np.ldexp(array, exponent)
+    return scaled

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from exactshap._base.allocation import Allocation
 from exactshap._base.batches import lending
+from exactshap._base.denominators import require_short_denominators
 from exactshap._base.game import Game, worth_of
 from exactshap._base.players import EMPTY, Players
 from exactshap._base.solution import solving
@@ -22,9 +23,9 @@ from exactshap._base.structure import (
     Threshold,
     Types,
 )
-from exactshap._base.work import require_within
+from exactshap._base.work import LIMIT, require_within
 from exactshap._base.worth import Worth
-from exactshap.rules._fast.route import Plan, by_parts
+from exactshap.rules._fast.route import Payoffs, Plan, by_parts
 from exactshap.rules._fast.shares import (
     from_contributions,
     from_dividends,
@@ -60,7 +61,8 @@ def solve(
     """The semivalue with these weights, by the cheapest plan, unless that is past the limit."""
     worth = worth_of(game)
     with lending(executor):
-        plan = cheapest(worth, game.players, weights)
+        worth.glance(game.players)
+        plan = cheapest(worth, game.players, weights, limit)
         require_within(
             limit,
             plan.cost,
@@ -73,22 +75,25 @@ def solve(
     return solving(game, paid)
 
 
-def cheapest(worth: Worth, players: Players, weights: Weights) -> Plan:
-    plans = [_by_structure(worth, players, weights), _by_table(worth, players, weights)]
+def cheapest(worth: Worth, players: Players, weights: Weights, limit: float = LIMIT) -> Plan:
+    """The limit is for a cost that shows only when a table's worths are there."""
+    plans = (way(worth, players, weights, limit) for way in (_by_structure, _by_table))
     return min(filter(None, plans), key=lambda plan: plan.cost)
 
 
-def _by_table(worth: Worth, players: Players, weights: Weights) -> Plan:
+def _by_table(worth: Worth, players: Players, weights: Weights, limit: float) -> Plan:
     D = len(players)
+
+    def run() -> Payoffs:
+        entries = worth.entries(players)
+        require_short_denominators(limit, entries, 5 * D)
+        return dict(zip(players, from_table(entries, weights), strict=True))
+
     adding = worth.cost_of(D << D) if worth.is_symbolic() else (1 << D) // 20
-    return Plan(
-        "table",
-        worth.entries_cost(players) + adding,
-        lambda: dict(zip(players, from_table(worth.entries(players), weights), strict=True)),
-    )
+    return Plan("table", worth.entries_cost(players) + adding, run)
 
 
-def _by_structure(worth: Worth, players: Players, weights: Weights) -> Plan | None:
+def _by_structure(worth: Worth, players: Players, weights: Weights, limit: float) -> Plan | None:
     match worth.structure(players):
         case FewAtATime(method, cost) as few:
             return Plan(method, cost, lambda: from_few_at_a_time(few, players, weights))
@@ -111,13 +116,15 @@ def _by_structure(worth: Worth, players: Players, weights: Weights) -> Plan | No
             cost = worth.cost_of(len(players) + sum(map(len, excess)) * (2 + len(players) // 100))
             return Plan("listed worths", cost, lambda: from_excesses(excess, players, weights))
         case Streamed(cost, worths):
+            cost += worth.cost_of(len(players) << len(players)) if worth.is_symbolic() else 0
             return Plan("streamed table", cost, lambda: from_stream(worths(), players, weights))
         case SumOf(parts):
-            return by_parts([(c, cheapest(part, players, weights)) for c, part in parts], players)
+            plans = [(factor, cheapest(part, players, weights, limit)) for factor, part in parts]
+            return by_parts(plans, players)
         case DualOf(original):
-            return cheapest(original, players, weights.dual())
+            return cheapest(original, players, weights.dual(), limit)
         case Renamed(original, old):
-            plan = cheapest(original, tuple(old[player] for player in players), weights)
+            plan = cheapest(original, tuple(old[player] for player in players), weights, limit)
             new = {before: now for now, before in old.items()}
             return plan._replace(run=lambda: {new[d]: each for d, each in plan.run().items()})
     return None

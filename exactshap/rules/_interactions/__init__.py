@@ -39,7 +39,8 @@ def interactions(game: Game, *, index: str, order: int, limit: float = LIMIT) ->
         raise InputTypeError(f"order must be a whole number, not {order!r}")
     if int(order) < 1:
         raise InputError(f"order, the size of the largest coalitions, must be 1 or more: {order}")
-    route = cheapest(worth, game.players, Index.named(name, min(int(order), D)))
+    worth.glance(game.players)
+    route = cheapest(worth, game.players, Index.named(name, min(int(order), D)), limit)
     require_within(
         limit,
         route.cost,

@@ -10,6 +10,7 @@ from itertools import combinations
 from math import comb
 from typing import NamedTuple, TypeAlias
 
+from exactshap._base.denominators import require_short_denominators
 from exactshap._base.players import EMPTY, Coalition, Players
 from exactshap._base.structure import (
     BySize,
@@ -45,26 +46,28 @@ class Route(NamedTuple):
     run: Callable[[], Values]
 
 
-def cheapest(worth: Worth, players: Players, index: Index) -> Route:
-    routes = [_by_structure(worth, players, index), _by_table(worth, players, index)]
+def cheapest(worth: Worth, players: Players, index: Index, limit: float) -> Route:
+    routes = (way(worth, players, index, limit) for way in (_by_structure, _by_table))
     return min(filter(None, routes), key=lambda route: route.cost)
 
 
-def _by_table(worth: Worth, players: Players, index: Index) -> Route:
+def _by_table(worth: Worth, players: Players, index: Index, limit: float) -> Route:
     D = len(players)
     entries = _count_subsets(D, index.sizes)
     if worth.is_symbolic():
         adding = worth.cost_of(entries << D) // 4
     else:
         adding = _STEPS_PER_ENTRY * entries + ((index.order + 2) * D << D) // 20
-    return Route(
-        "table",
-        worth.entries_cost(players) + adding,
-        lambda: from_table(worth.entries(players), players, index),
-    )
+
+    def run() -> Values:
+        worths = worth.entries(players)
+        require_short_denominators(limit, worths, 15 * D * entries)
+        return from_table(worths, players, index)
+
+    return Route("table", worth.entries_cost(players) + adding, run)
 
 
-def _by_structure(worth: Worth, players: Players, index: Index) -> Route | None:
+def _by_structure(worth: Worth, players: Players, index: Index, limit: float) -> Route | None:
     D = len(players)
     match worth.structure(players):
         case FewAtATime() as few:
@@ -81,26 +84,26 @@ def _by_structure(worth: Worth, players: Players, index: Index) -> Route | None:
             nested = ((frozenset(order[k:]), step) for k, step in enumerate(steps))
             return Route("nested sets", cost, lambda: _from_dividends(nested, index.dual()))
         case SumOf(parts):
-            return _by_parts([(factor, cheapest(part, players, index)) for factor, part in parts])
+            return _by_parts([(c, cheapest(part, players, index, limit)) for c, part in parts])
         case DualOf(original):
-            route = cheapest(original, players, index.dual())
+            route = cheapest(original, players, index.dual(), limit)
             return route._replace(cost=route.cost + index.order * D * D)
         case Renamed(original, old):
-            route = cheapest(original, tuple(old[player] for player in players), index)
+            route = cheapest(original, tuple(old[player] for player in players), index, limit)
             new = {before: now for now, before in old.items()}
             return route._replace(
                 run=lambda: {frozenset(map(new.get, S)): each for S, each in route.run().items()}
             )
         case Structure() if index.order == 1 and D <= _MOST_LISTED_WEIGHTS:
-            return _by_semivalues(worth, players, index)
+            return _by_semivalues(worth, players, index, limit)
     return None
 
 
-def _by_semivalues(worth: Worth, players: Players, index: Index) -> Route:
+def _by_semivalues(worth: Worth, players: Players, index: Index, limit: float) -> Route:
     """At order 1 the players get a semivalue, and collect the share of ∅ by another."""
     D = len(players)
     own, collected = (
-        plan.cheapest(worth, players, ListedWeights(D, each.weights(1, D)))
+        plan.cheapest(worth, players, ListedWeights(D, each.weights(1, D)), limit)
         for each in [index, Index(1, lambda _, t: index.share(0, t) / t)]
     )
 
