@@ -31,6 +31,7 @@ from exactshap.checker._characterisations import (
     Characterisation,
     characterisation_named,
 )
+from exactshap.checker._refute import TRIALS
 from exactshap.checker._statement import Rule
 from exactshap.rules._named import RULES
 
@@ -45,6 +46,9 @@ _MARKS = {
     "undecided": ("?", "undecided"),
     "vacuous": ("–", "says nothing of so many players"),
 }
+_QUICK = 50
+"""Enough trials to find every known entry of the built-in rules."""
+
 _SIDE_BY_SIDE = 5
 """With more axioms than this, the columns are numbered."""
 
@@ -70,6 +74,11 @@ _SIDE_BY_SIDE = 5
 @click.option(
     "--max-players", type=int, default=4, help="The largest games searched.  [default: 4]"
 )
+@click.option(
+    "--trials",
+    type=int,
+    help=f"Games drawn for each number of players.  [default: {TRIALS} with --rule, else {_QUICK}]",
+)
 @click.option("--prove", "players", type=int, metavar="D", help="Also try a proof for D players.")
 @click.option("--zero-empty", is_flag=True, help="Keep to games with v(∅) = 0.")
 @click.option("--witnesses", is_flag=True, help="Print every counterexample, as for one rule.")
@@ -82,6 +91,7 @@ def command(
     axioms: list[str],
     system: Characterisation | None,
     max_players: int,
+    trials: int | None,
     players: int | None,
     zero_empty: bool,
     witnesses: bool,
@@ -104,7 +114,12 @@ def command(
         return
     zero_empty = zero_empty or system is not None
     search = partial(
-        refute, max_players=max_players, seed=seed, zero_empty=zero_empty, tolerance=tolerance
+        refute,
+        trials=(TRIALS if rules else _QUICK) if trials is None else trials,
+        max_players=max_players,
+        seed=seed,
+        zero_empty=zero_empty,
+        tolerance=tolerance,
     )
 
     def judge(rule: Rule, axiom: str) -> Verdict:
@@ -189,7 +204,7 @@ def _cell(verdict: Verdict) -> str:
     mark = _MARKS[verdict.status][0]
     if verdict.status == "violated" and verdict.witness is not None:
         mark += str(len(verdict.witness.games[0].players))
-    return mark + "*" * verdict.needs_base_value
+    return mark + "*" * verdict.needs_base_value + "°" * (verdict.undefined_on is not None)
 
 
 def _legend(verdicts: list[Verdict]) -> str:
@@ -202,4 +217,6 @@ def _legend(verdicts: list[Verdict]) -> str:
             )
     if any(verdict.needs_base_value for verdict in verdicts):
         rows.append(["*", "seen only with v(∅) ≠ 0"])
+    if any(verdict.undefined_on for verdict in verdicts):
+        rows.append(["°", "leaving out games on which the rule is undefined"])
     return "\n" + aligned(rows)

@@ -164,10 +164,11 @@ def _findings(
         payoffs = Runner(subject)(game, "v") if callable(subject) else subject
         return checker.in_core(game, payoffs, cost=cost, **options)
 
+    tests: dict[str, Callable[..., Finding]] = {**_OF_GAMES, "core": in_core}
     for name in names:
         about = ("allocation", "in the core") if name == "core" else ("game", name)
         undecided = partial(Finding, *about, "undecided")
         try:
-            yield name, _OF_GAMES.get(name, in_core)(game, **options)
+            yield name, tests[name](game, **options)
         except (TooLargeError, NoPayoffs) as error:
             yield name, undecided(reason=str(error).rstrip("."))

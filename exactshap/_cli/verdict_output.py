@@ -29,6 +29,7 @@ def verdict_record(verdict: Verdict) -> dict[str, Any]:
         "tolerance": as_text(verdict.tolerance),
         "needs_base_value": verdict.needs_base_value,
         "witness": verdict.witness and _witness_record(verdict.witness),
+        "undefined_on": verdict.undefined_on and _witness_record(verdict.undefined_on),
         "text": str(verdict),
     }
 

@@ -18,15 +18,16 @@ from exactshap._numbers.decision import Condition, Point
 from exactshap._numbers.kinds import Expr, Number, is_sympy, symbols_in, to_sympy
 from exactshap._numbers.printing import as_decimal, as_text
 from exactshap._numbers.substitute import Substitution
-from exactshap.checker._inspection import is_built_in
 from exactshap.checker._premises import ZERO, any_factor
 from exactshap.checker._refute import sentence
 from exactshap.checker._running import SMALL, NoPayoffs, Runner, is_met, settle
-from exactshap.checker._samples import Sampler
+from exactshap.checker._samples import Sampler, size_of
 from exactshap.checker._statement import Axiom, Claim, Instance, Material, Rule, table
 from exactshap.checker._symbolic import ParameterRunner
 from exactshap.checker._verdict import Status, Verdict
 from exactshap.checker._witness import Unsettled, Witness, examine
+from exactshap.rules._banzhaf import banzhaf
+from exactshap.rules._shapley import shapley
 
 MAX_PARTNERS = 24
 """For each choice of players. Larger games get fewer, down to one."""
@@ -65,6 +66,8 @@ class Inquiry:
         self.runner = Runner(question.rule(), question.tolerance)
         self.failure: Witness | None = None
         self.doubt = ""
+        self.refused = False
+        """Whether the rule turned out not to run on symbols."""
         self.met: dict[Players, str] = {}
         """The choices of players that meet the premise, each with a sentence that says so."""
         self.count = 0
@@ -92,7 +95,10 @@ class Inquiry:
         """Write the game out, unless only v(𝒟) is needed, and choose how to run the rule."""
         question, D = self.question, len(self.game.players)
         is_rule, numbers = callable(question.subject), []
-        if self.axiom.name == "efficiency" and (D > SMALL or not is_rule):
+        unaffordable = D > SMALL and self._cost() > question.limit
+        if self.axiom.name == "efficiency" and (
+            not is_rule or (D > SMALL and self._is_linear()) or unaffordable
+        ):
             numbers = [self.game(EMPTY), self.game(frozenset(self.game.players))]
         else:
             require_within(question.limit, self._cost(), f"checking this on {D:,} players")
@@ -103,8 +109,12 @@ class Inquiry:
         if is_rule and (self.symbols or (D > SMALL and worth_of(self.game).is_symbolic())):
             if D <= SMALL:
                 self.runner = ParameterRunner(question.subject, question.tolerance)
-            elif not is_built_in(question.subject):
+            elif not self._is_linear():
                 raise TooLargeError(f"a rule is followed through symbols for up to {SMALL} players")
+
+    def _is_linear(self) -> bool:
+        """Whether the rule is known neither to compare worths nor to divide by them."""
+        return self.question.subject is shapley or self.question.subject is banzhaf
 
     def _cost(self) -> int:
         D = len(self.game.players)
@@ -113,7 +123,7 @@ class Inquiry:
 
     def _instances(self) -> Iterator[Instance]:
         v, axiom, players = self.game, self.axiom, self.game.players
-        sampler = Sampler(self.question.seed)
+        raws = self._raw_partners() if axiom.partner and not self.question.partners else []
         for chosen in tracked(axiom.cases.among(players), axiom.cases.count(len(players)), "Cases"):
             if axiom.partner is None:
                 yield Instance(v, chosen)
@@ -122,13 +132,19 @@ class Inquiry:
             elif self.question.partners:
                 for u in map(tabulated, self.question.partners):
                     yield from [Instance(v, chosen, u), Instance(u, chosen, v)]
-            elif players:
-                for _ in range(max(1, min(MAX_PARTNERS, 300_000 // self._cost()))):
-                    raw = sampler.game(players, zero_empty=v(EMPTY) == 0)
+            else:
+                for raw in raws:
                     instance = axiom.partner(v, Material(v, raw), chosen)
                     yield instance
                     if axiom.directed:  # the partner as far on the other side
                         yield Instance(_reflected(instance), chosen, v)
+
+    def _raw_partners(self) -> list[Game]:
+        """Material for second games, the simplest first, so that a witness is easy to read."""
+        sampler, players = Sampler(self.question.seed), self.game.players
+        count = max(1, min(MAX_PARTNERS, 300_000 // self._cost())) if players else 0
+        raws = [sampler.game(players, zero_empty=self.game(EMPTY) == 0) for _ in range(count)]
+        return sorted(raws, key=lambda raw: size_of(worths_of(raw)))
 
     def _go_through(self) -> None:
         for instance in self._instances():
@@ -141,15 +157,17 @@ class Inquiry:
                 self._examine(self.runner, instance, {})
             self.count += 1
             self.met.setdefault(instance.players, self._setting(instance, conditions))
-            if self._is_violated() or self._is_refused():
+            if self._is_violated() or self.refused:
                 break
-        if self._is_refused():
+        if self.refused:
             self._at_some_values()
         elif isinstance(self.runner, ParameterRunner) and self.failure is None:
             self._where_divisors_vanish(self.runner)
 
     def _conditions(self, instance: Instance) -> list[Condition] | None:
         """What the symbols must meet for the premise to hold, or None if it never does."""
+        if self.axiom.partner and not (self.question.partners or self.axiom.shape):
+            return []  # the partner was built to meet it
         open_claims: dict[Claim, None] = {}
         for claim in self.axiom.premise(instance):
             if not (isinstance(claim.left, Fraction) and isinstance(claim.right, Fraction)):
@@ -176,7 +194,8 @@ class Inquiry:
         try:
             claims = self.runner.claims(self.axiom, instance)
         except NoPayoffs as error:
-            self.doubt = f"the rule cannot be run on symbols ({error})"
+            self.doubt, self.refused = "the rule cannot be run on symbols", True
+            self.doubt += f" ({str(error).rstrip('.')})"
             return
         self.tolerance = max(self.tolerance, self.runner.tolerance())
         for claim in claims:
@@ -204,7 +223,7 @@ class Inquiry:
     def _at_some_values(self) -> None:
         if isinstance(self.runner, ParameterRunner) and self.runner.refusal:
             self.doubt = f"the rule {self.runner.refusal}, so no one run covers all values"
-        self.doubt += ". It held at the values that were tried"
+        self.doubt += ". No values were found at which it fails"
         for instance in self._instances():
             if (conditions := self._conditions(instance)) is not None:
                 needed = find_values(conditions).witness if conditions else None
@@ -245,9 +264,6 @@ class Inquiry:
 
     def _is_violated(self) -> bool:
         return self.failure is not None and self.failure.claim is not None
-
-    def _is_refused(self) -> bool:
-        return self.doubt.startswith("the rule cannot be run")
 
     def _setting(self, instance: Instance, conditions: list[Condition]) -> str:
         setting = self.axiom.describe(instance) if self.axiom.one_game else ""

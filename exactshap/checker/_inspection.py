@@ -1,15 +1,17 @@
 """Look for what a rule can depend on without asking a worth: types, identity, chance and memory.
 
 Unknowns cannot notice `type(x)`, `x is y`, a random number or a counter. So the code that a rule
-runs is read, and the data that it can reach is compared before and after. This guards against
-honest mistakes. It is not a sandbox.
+runs is read, its path through that code is compared with its path on fractions, and the data that
+it can reach is compared before and after. This guards against honest mistakes. It is not a sandbox.
 """
 
 from __future__ import annotations
 
 import builtins
 import dis
+import gc
 import math
+import operator
 import sys
 from collections import deque
 from collections.abc import Callable, Iterator
@@ -17,7 +19,7 @@ from fractions import Fraction
 from functools import lru_cache, partial
 from itertools import count, islice, pairwise
 from random import Random
-from types import CodeType, FrameType, FunctionType, MethodType, ModuleType
+from types import BuiltinMethodType, CodeType, FrameType, FunctionType, MethodType, ModuleType
 from typing import Any, TypeVar
 
 from exactshap._base.game import Game
@@ -47,6 +49,8 @@ def watched(rule: Rule, call: Callable[[], T]) -> tuple[T, str]:
             is_random = isinstance(getattr(argument, "__self__", None), Random)
             if is_random or getattr(argument, "__module__", "") in _OUTSIDE:
                 doubts.append(f"calls {argument.__name__}(), whose result is not the game's doing")
+            elif argument in (operator.is_, operator.is_not):
+                doubts.append("compares objects with `is`")
 
     before, profiler = _state(rule), sys.getprofile()
     sys.setprofile(on_event)
@@ -57,6 +61,31 @@ def watched(rule: Rule, call: Callable[[], T]) -> tuple[T, str]:
     if [mark for _, mark in _state(rule)] != [mark for _, mark in before]:
         doubts.append("changes data that outlives the call, so its next answer may differ")
     return result, next(iter(doubts), "")
+
+
+def path_of(call: Callable[[], object]) -> int:
+    """A fingerprint of the instructions that a call runs in the user's code, or 0 for none."""
+    fingerprint = 0
+
+    def on_step(frame: FrameType, event: str, _: Any) -> Any:
+        nonlocal fingerprint
+        fingerprint = hash((fingerprint, frame.f_code.co_firstlineno, frame.f_lasti))
+        return on_step
+
+    def on_call(frame: FrameType, event: str, _: Any) -> Any:
+        if not _is_users(frame.f_globals.get("__name__")):
+            return None
+        frame.f_trace, frame.f_trace_opcodes = on_step, True
+        return on_step
+
+    tracer = sys.gettrace()
+    sys._getframe().f_trace_opcodes = True  # Python 3.12 wants some frame to ask before settrace
+    sys.settrace(on_call)
+    try:
+        call()
+    finally:
+        sys.settrace(tracer)
+    return fingerprint
 
 
 def constants_in(rule: Rule) -> tuple[list[Fraction], list[Any]]:
@@ -72,12 +101,7 @@ def constants_in(rule: Rule) -> tuple[list[Fraction], list[Any]]:
     return list(dict.fromkeys(numbers))[:MAX_CONSTANTS], list(dict.fromkeys(labels))[:MAX_CONSTANTS]
 
 
-def is_built_in(rule: Rule) -> bool:
-    """Whether the rule is one of exactshap's own."""
-    function = rule.func if isinstance(rule, partial) else rule
-    return str(getattr(function, "__module__", "")).startswith("exactshap.")
-
-
+@lru_cache(maxsize=1024)
 def _is_users(module: object) -> bool:
     package = str(module).partition(".")[0]
     return package not in ("exactshap", "numpy", "sympy") and package not in sys.stdlib_module_names
@@ -118,8 +142,8 @@ def _state(rule: Rule) -> list[tuple[object, object]]:
             return id(x) if type(x) is int and x.bit_length() > 1000 else repr(x)
         if isinstance(x, Random):
             return x.getstate()
-        if type(x).__module__.startswith("numpy"):
-            generator = getattr(x, "bit_generator", None)
+        if str(type(x).__module__).startswith("numpy"):
+            generator = getattr(x, "bit_generator", getattr(x, "_bit_generator", None))
             return x.tobytes() if hasattr(x, "tobytes") else repr(getattr(generator, "state", 0))
         if isinstance(x, Iterator):
             return object()  # there is no telling whether it has moved on
@@ -147,8 +171,10 @@ def _parts(x: Any) -> Iterator[Any]:
         yield from x
     elif isinstance(x, partial):
         yield from (x.func, x.args, x.keywords)
-    elif isinstance(x, MethodType):
-        yield from (x.__func__, x.__self__)
+    elif isinstance(x, MethodType | BuiltinMethodType):
+        yield from (getattr(x, "__func__", None), x.__self__)
+    elif isinstance(x, staticmethod | classmethod) or type(x) is type(_is_users):  # lru_cache
+        yield x.__wrapped__
     elif isinstance(x, FunctionType):
         if _is_users(x.__module__):
             yield from _used_by(x)
@@ -159,7 +185,8 @@ def _parts(x: Any) -> Iterator[Any]:
         if _is_users(x.__module__):
             yield from (each for name, each in vars(x).items() if name != "__module__")
     elif _is_users(type(x).__module__) or type(x).__name__ == "SimpleNamespace":
-        yield from (type(x), getattr(x, "__dict__", None))
+        attributes = getattr(x, "__dict__", None)
+        yield from (type(x), gc.get_referents(x) if attributes is None else attributes)
 
 
 def _used_by(function: FunctionType) -> Iterator[Any]:

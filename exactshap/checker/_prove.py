@@ -119,6 +119,8 @@ class Proof:
             return search.failed("undefined", domain, search.undefined)
         if search.precision:
             doubt = "the rule returns floats on concrete games, and they are not exact"
+        if self.runner.refusal:
+            doubt = f"the rule {self.runner.refusal}"
         if doubt := doubt or search.doubt:
             return Verdict(self.axiom.name, "undecided", domain, sentence(doubt))
         how = "; ".join(method for method, used in self.methods.items() if used)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
-from itertools import cycle
+from itertools import chain, cycle
 from string import ascii_uppercase
 
 from exactshap._base.players import Players, read_players
@@ -13,14 +13,17 @@ from exactshap._numbers.printing import as_decimal
 from exactshap.checker._axioms import axiom_named
 from exactshap.checker._inspection import constants_in
 from exactshap.checker._running import Runner, read_tolerance, require_rule
-from exactshap.checker._samples import Sampler, constant_game
+from exactshap.checker._samples import Sampler, constant_game, plainest_games
 from exactshap.checker._shrink import shrink
 from exactshap.checker._statement import Axiom, Instance, Material, Rule
 from exactshap.checker._verdict import Status, Verdict
 from exactshap.checker._witness import Unsettled, Witness, examine
 
 MAX_PLAYERS = 10
-TRIALS = 200
+ALL_PLAIN = 4
+"""Up to so many players, the plainest games are tried with every choice of players."""
+
+TRIALS = 170
 """Instances for each number of players. Fewer serve for one or two, or are afforded past four."""
 
 
@@ -106,18 +109,21 @@ class Search:
         if self.undefined is not None and not (self.undefined.declared and self.passed):
             return self.failed("undefined", domain, self.undefined)
         if self.doubt:
-            return Verdict(self.axiom.name, "undecided", domain, f"{sentence(self.doubt)}")
+            return Verdict(self.axiom.name, "undecided", domain, sentence(self.doubt))
         if not self.passed:
             return Verdict(self.axiom.name, "vacuous", domain, "The axiom needs more players.")
         reason = f"It held in {self.passed:,} cases that meet its premise. That is not a proof."
         if self.undefined is not None:
-            reason += f"\nThe rule is undefined in {self.skipped:,} more. {self.undefined.error}"
+            reason += f"\nThe rule is undefined in {self.skipped:,} more, such as this one."
+            reason += f"\n{self.undefined}"
         if self.tolerance:
             reason += f"\nThe tolerance was {as_decimal(self.tolerance, 2)}."
         elif self.precision and self.tolerance is None:
             share = f"{float(self.precision):g}"
             reason += f"\nFloats were allowed an error of {share} of the largest number."
-        return Verdict(self.axiom.name, "no counterexample", domain, reason)
+        return Verdict(
+            self.axiom.name, "no counterexample", domain, reason, undefined_on=self.undefined
+        )
 
     def failed(self, status: Status, domain: str, witness: Witness) -> Verdict:
         return Verdict(
@@ -132,21 +138,30 @@ class Search:
     def _among(
         self, players: Players, zero_empty: bool, trials: int, optional: bool = False
     ) -> None:
-        D, cases = len(players), list(self.axiom.cases.among(players))
+        cases = list(self.axiom.cases.among(players))
         if not cases or self.violation is not None:
             return
-        count = max(4, min(trials * 4**D // 32, trials, trials * 16 >> D))
-        if D > 4:
-            self.sampler.random.shuffle(cases)
-        for trial, chosen in zip(range(count), cycle(cases)):
-            v, u = (self.sampler.game(players, zero_empty=zero_empty) for _ in "vu")
-            if trial == 0:
-                v = u = constant_game(players, 0 if zero_empty else 1)
-            elif trial % 23 == 0:
-                u = v
-            self.attempt(Material(v, u), chosen, optional=optional)
+        tries = self._drawn(players, cases, zero_empty, trials)
+        if zero_empty and not optional and len(players) <= ALL_PLAIN:
+            tries = chain(_plainest(players, cases), tries)
+        for material, chosen in tries:
+            self.attempt(material, chosen, optional=optional)
             if self.violation is not None or self.doubt:
                 return
+
+    def _drawn(
+        self, players: Players, cases: list[Players], zero_empty: bool, trials: int
+    ) -> Iterator[tuple[Material, Players]]:
+        D = len(players)
+        count = max(4, min(10**D, trials, trials * 16 >> D))
+        order = self.sampler.random.sample(cases, len(cases))
+        for trial, chosen in zip(range(count), cycle(order)):
+            v = u = constant_game(players, 0 if zero_empty else 1)
+            if trial:
+                v = u = self.sampler.game(players, zero_empty=zero_empty)
+            if trial % 23 and self.axiom.partner:
+                u = self.sampler.game(players, zero_empty=zero_empty)
+            yield Material(v, u), chosen
 
     def _other_labels(self, players: Players) -> Iterator[Players]:
         D = len(players)
@@ -179,6 +194,13 @@ class Search:
             return again if again is not None and again.declared == found.declared else None
 
         return shrink(material, found, lambda raw: self.axiom.construct(raw, chosen), same_kind)
+
+
+def _plainest(players: Players, cases: list[Players]) -> Iterator[tuple[Material, Players]]:
+    """Some faults need both a special game and a special choice of players, and chance is slow."""
+    games = plainest_games(players)
+    for v, u in zip(games, reversed(games), strict=True):
+        yield from ((Material(v, u), chosen) for chosen in cases)
 
 
 def sentence(clause: str) -> str:

@@ -16,9 +16,12 @@ from exactshap._numbers.decide import Decision, decide, decide_condition
 from exactshap._numbers.decision import Condition
 from exactshap._numbers.kinds import Number, Opaque, is_sympy, to_sympy
 from exactshap.checker._statement import Axiom, Claim, Instance, Rule
+from exactshap.checker._unknowns import Unknown
 
 RELATIVE_TOLERANCE = {8: Fraction(1, 10**9), 4: Fraction(1, 10**5), 2: Fraction(1, 100)}
 """By the bytes in a float: the error allowed, as a part of the largest worth or payoff."""
+
+_EXACT = Fraction(0)
 
 SMALL = 12
 """A rule gets a game of up to so many players as a plain table, so that it can take no shortcut."""
@@ -75,13 +78,19 @@ class Runner:
         return self.steps[name].payoffs
 
     def run(self, game: Game) -> Mapping[Player, Number]:
-        return self.read(self.rule(game), game.players)
+        payoffs = self.read(self.rule(game), game.players)
+        for payoff in payoffs.values():
+            if type(payoff) is Unknown:
+                payoff._unknowns.refuse("keeps worths from an earlier call")
+        return payoffs
 
     def read(self, result: Any, players: Players) -> dict[Player, Number]:
         """Payoffs in any form, as exact numbers."""
         given, read = read_per_player(result, "payoffs", players), NumberReader("binary")
         self.by_label &= hasattr(result, "items")
-        self.precision = max(self.precision, *map(_precision, [result, *given.values()]))
+        self.precision = max(
+            [self.precision, *filter(None, map(_precision, [result, *given.values()]))]
+        )
         return {
             d: read(payoff, partial("the payoff of {!r}".format, d)) for d, payoff in given.items()
         }
@@ -125,6 +134,11 @@ def is_met(claim: Claim, tolerance: Fraction | int = 0) -> bool:
     return relation == "same sign" and bool(left * right > 0)
 
 
+def is_plainly_met(claim: Claim, tolerance: Fraction | int = 0) -> bool:
+    """Whether both sides are fractions, and the claim is true."""
+    return type(claim.left) is type(claim.right) is Fraction and is_met(claim, tolerance)
+
+
 def require_rule(rule: object) -> None:
     if not callable(rule):
         raise InputTypeError(
@@ -143,7 +157,7 @@ def read_tolerance(tolerance: object) -> Fraction | None:
 
 def _precision(value: Any) -> Fraction:
     if isinstance(value, Fraction | int | Opaque):
-        return Fraction(0)
+        return _EXACT
     if getattr(getattr(value, "dtype", None), "kind", "") == "f":
         return RELATIVE_TOLERANCE[min(value.dtype.itemsize, 8)]
     if is_sympy(value):

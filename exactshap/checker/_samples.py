@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from fractions import Fraction
+from itertools import combinations
 from random import Random
 
 from exactshap._base.game import Game
@@ -59,6 +60,21 @@ def game_of(players: Players, worths: Sequence[Fraction]) -> Game:
 
 def constant_game(players: Players, worth: int) -> Game:
     return game_of(players, [Fraction(worth)] * 2 ** len(players))
+
+
+def plainest_games(players: Players) -> list[Game]:
+    """The unanimity games of the first k players, and the sums of two of them."""
+    firsts = [(1 << k) - 1 for k in range(1, len(players) + 1)]
+    masks = range(2 ** len(players))
+    return [
+        game_of(players, [Fraction(sum(T & S == T for T in carriers)) for S in masks])
+        for carriers in (*combinations(firsts, 1), *combinations(firsts, 2))
+    ]
+
+
+def size_of(numbers: Iterable[Fraction | int]) -> int:
+    """The order of simplicity: small whole numbers first, and 0 above all."""
+    return sum(2 * abs(x.numerator) + (x < 0) + 20 * (x.denominator - 1) for x in numbers)
 
 
 def _by_worth(players: Players, number: Callable[[], Fraction], _: Random) -> list[Fraction]:

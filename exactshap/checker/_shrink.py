@@ -5,13 +5,13 @@ It is the material that shrinks, not the instance, so every candidate still meet
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from fractions import Fraction
 from math import gcd, lcm
 
 from exactshap._base.game import worths_of
 from exactshap._base.players import Players
-from exactshap.checker._samples import game_of
+from exactshap.checker._samples import game_of, size_of
 from exactshap.checker._statement import Instance, Material
 from exactshap.checker._witness import Witness
 
@@ -29,7 +29,7 @@ def shrink(
     players = material.v.players
     numbers = [*worths_of(material.v), *worths_of(material.u)]
     budget, improved = MAX_WORTHS // len(numbers), True
-    best = (_complexity(witness.instance), _size(numbers))
+    best = (_complexity(witness.instance), size_of(numbers))
     while improved:
         improved = False
         for move in _moves(len(numbers)):
@@ -37,7 +37,7 @@ def shrink(
                 if (budget := budget - 1) < 0:
                     return witness
                 instance = construct(_material(players, candidate))
-                if (complexity := (_complexity(instance), _size(candidate))) >= best:
+                if (complexity := (_complexity(instance), size_of(candidate))) >= best:
                     continue
                 found = examine(instance)
                 if found is not None and (found.claim is None) == (witness.claim is None):
@@ -47,14 +47,10 @@ def shrink(
 
 
 def _complexity(instance: Instance) -> tuple[int, int]:
-    """The order of simplicity: v(∅) = 0 first, and then small whole numbers, 0 above all."""
+    """v(∅) = 0 comes first, and then the size of the numbers."""
     tables = [worths_of(game) for game in instance.games]
     numbers = [worth for worths in tables for worth in worths]
-    return sum(worths[0] != 0 for worths in tables), _size([*numbers, instance.factor or 0])
-
-
-def _size(numbers: Sequence[Fraction | int]) -> int:
-    return sum(2 * abs(x.numerator) + (x < 0) + 20 * (x.denominator - 1) for x in numbers)
+    return sum(worths[0] != 0 for worths in tables), size_of([*numbers, instance.factor or 0])
 
 
 def _material(players: Players, numbers: list[Fraction]) -> Material:
@@ -72,6 +68,7 @@ def _moves(count: int) -> list[Callable[[list[Fraction]], Iterator[list[Fraction
 def _rescaled(numbers: list[Fraction]) -> Iterator[list[Fraction]]:
     half = len(numbers) // 2
     zeros = [Fraction(0)] * half
+    yield [x - numbers[0] for x in numbers[:half]] + [x - numbers[half] for x in numbers[half:]]
     yield numbers[:half] + zeros
     yield zeros + numbers[half:]
     yield [Fraction(x > 0) for x in numbers]
@@ -86,7 +83,7 @@ def _with_simpler(numbers: list[Fraction], position: int) -> Iterator[list[Fract
     """Simplify one number: with all that are equal to it, so that ties survive, or alone."""
     old = numbers[position]
     for new in map(Fraction, dict.fromkeys([0, 1, -1, 2, int(old / 2), int(old), int(old) - 1])):
-        if _size([new]) < _size([old]):
+        if size_of([new]) < size_of([old]):
             if numbers.count(old) > 1:
                 yield [new if x == old else x for x in numbers]
             yield [*numbers[:position], new, *numbers[position + 1 :]]

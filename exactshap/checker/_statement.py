@@ -97,7 +97,7 @@ class Axiom:
     cases: Cases
     conclusion: Callable[[Psi, Instance], Iterable[Claim]]
     premise: Callable[[Instance], Iterable[Claim]] = lambda instance: ()
-    shape: Callable[[Material, Players], Game] = lambda material, players: material.v
+    shape: Callable[[Material, Players], Game] | None = None
     partner: Callable[[Game, Material, Players], Instance] | None = None
     aliases: tuple[str, ...] = ()
     setting: str = ""
@@ -111,7 +111,7 @@ class Axiom:
 
     def construct(self, material: Material, players: Players) -> Instance:
         """An instance about these players that meets the premise."""
-        v = self.shape(material, players)
+        v = self.shape(material, players) if self.shape else material.v
         return self.partner(v, material, players) if self.partner else Instance(v, players)
 
     def describe(self, instance: Instance) -> str:

@@ -2,18 +2,24 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from contextlib import suppress
 from fractions import Fraction
+from functools import partial
+from typing import TypeAlias
 
 from exactshap._base.game import Game, worths_of
 from exactshap._base.players import Player, Players
+from exactshap._errors import UndefinedError
 from exactshap._numbers.kinds import Expr, Number
-from exactshap.checker._inspection import watched
+from exactshap.checker._inspection import path_of, watched
 from exactshap.checker._polynomials import Polynomial
 from exactshap.checker._running import Runner
-from exactshap.checker._samples import game_of
+from exactshap.checker._samples import constant_game, game_of
 from exactshap.checker._statement import Rule
 from exactshap.checker._unknowns import Unknown, Unknowns, polynomial_of
+
+Call: TypeAlias = Callable[[], Mapping[Player, Number]]
 
 
 class BlindRunner(Runner):
@@ -30,24 +36,49 @@ class BlindRunner(Runner):
         return self.unknowns.refusal
 
     def run(self, game: Game) -> Mapping[Player, Number]:
-        hidden = [Unknown(polynomial_of(worth), self.unknowns) for worth in self.lifted(game)]
-        blind = game_of(game.players, hidden)  # type: ignore[arg-type]
-        payoffs = self.read(self.rule(blind), game.players)
+        self.unknowns.in_use = True
+        try:
+            return self._run_blind(game)
+        finally:
+            self.unknowns.in_use = False
+
+    def _run_blind(self, game: Game) -> Mapping[Player, Number]:
+        worths = [polynomial_of(worth) for worth in self.lifted(game)]
+
+        def call() -> Mapping[Player, Number]:
+            """On new objects each time, so that no cache can answer in the rule's place."""
+            hidden: list[Number] = [Unknown(worth, self.unknowns) for worth in worths]
+            return self.read(self.rule(game_of(game.players, hidden)), game.players)
+
+        payoffs = call()
+        self._require_exact(payoffs)
         # No worth steers the rule, so it runs the same code on all games of the same players. The
         # call above has let it import modules and fill caches, which is harmless.
-        if game.players not in self._inspected:
+        if not self.refusal and game.players not in self._inspected:
             self._inspected.add(game.players)
-            again, doubt = watched(self.rule, lambda: self.read(self.rule(blind), game.players))
-            if doubt:
-                self.unknowns.refuse(doubt)
-            self._require_exact(again)
-            self._require_exact(payoffs)
-            if any((polynomial_of(again[d]) - polynomial_of(payoffs[d])).terms for d in again):
-                self.unknowns.refuse("gives different payoffs in two calls on one game")
-        self._require_exact(payoffs)
+            self._require_same_again(call, payoffs)
+            self._require_same_path(call, game.players)
         if self.refusal:
             self.unknowns.refuse(self.refusal)
         return payoffs
+
+    def _require_same_again(self, call: Call, payoffs: Mapping[Player, Number]) -> None:
+        again, doubt = watched(self.rule, call)
+        if doubt:
+            self.unknowns.refuse(doubt)
+        self._require_exact(again)
+        if any((polynomial_of(again[d]) - polynomial_of(payoffs[d])).terms for d in again):
+            self.unknowns.refuse("gives different payoffs in two calls on one game")
+
+    def _require_same_path(self, call: Call, players: Players) -> None:
+        """A library may treat an unknown unlike a number, as by an error that the rule catches."""
+        if not (expected := path_of(call)):
+            return
+        distinct = [Fraction(k * k + 1, k % 5 + 1) for k in range(2 ** len(players))]
+        for game in (constant_game(players, 0), game_of(players, distinct)):
+            with suppress(ZeroDivisionError, UndefinedError):  # divisors are looked at later
+                if path_of(partial(Runner(self.rule).run, game)) != expected:
+                    self.unknowns.refuse("takes one path on unknown worths and another on numbers")
 
     def lifted(self, game: Game) -> list[Number]:
         return list(worths_of(game))

@@ -30,6 +30,8 @@ class Unknowns:
         self.divisors: dict[int, Polynomial] = {}
         """Each of these variables stands for 1 over its polynomial, which must never be 0."""
         self.refusal = ""
+        self.in_use = False
+        """Whether the rule is running on them now."""
         self._reciprocals: dict[object, int] = {}
 
     def variable(self) -> Polynomial:
@@ -133,7 +135,11 @@ class Unknown(Opaque):
 
     __radd__, __rmul__ = __add__, __mul__
 
-    __eq__ = __ne__ = __lt__ = __le__ = __gt__ = __ge__ = _refusing("compares worths")
+    def __eq__(self, other: object) -> Any:
+        # One that is left behind in a rule's cache must not spoil the rule's later calls.
+        return self._unknowns.refuse("compares worths") if self._unknowns.in_use else NotImplemented
+
+    __lt__ = __le__ = __gt__ = __ge__ = _refusing("compares worths")
     __bool__ = _refusing("tests whether a worth is 0")
     __abs__ = _refusing("takes the absolute value of a worth")
     __hash__ = _refusing("uses a worth as a key")

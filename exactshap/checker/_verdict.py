@@ -39,6 +39,8 @@ class Verdict:
     tolerance: Fraction = Fraction(0)
     needs_base_value: bool = False
     """Whether the witness has v(∅) ≠ 0, and a search of games with v(∅) = 0 found none."""
+    undefined_on: Witness | None = None
+    """For "no counterexample": a case that was left out, since the rule says it is undefined."""
 
     @property
     def ok(self) -> bool:

@@ -13,7 +13,7 @@ from exactshap._numbers.arithmetic import difference, tidy
 from exactshap._numbers.decision import point_as_text
 from exactshap._numbers.kinds import Number
 from exactshap._numbers.printing import as_decimal, as_text
-from exactshap.checker._running import NoPayoffs, Runner, Step, settle
+from exactshap.checker._running import NoPayoffs, Runner, Step, is_plainly_met, settle
 from exactshap.checker._statement import Axiom, Claim, Instance, Rule
 
 SHOWN_PLAYERS = 5
@@ -133,6 +133,7 @@ def examine(runner: Runner, axiom: Axiom, instance: Instance) -> Witness | None:
         error = f"The rule gives no payoffs for {failure.name}: {failure}"
         return Witness(axiom, instance, runner.rule, None, error=error, declared=failure.declared)
     tolerance = runner.tolerance()
+    claims = [claim for claim in claims if not is_plainly_met(claim, tolerance)]
     decisions = [settle(claim, tolerance) for claim in claims]
     for claim, decision in zip(claims, decisions, strict=True):
         if decision.holds is False:
