@@ -27,6 +27,7 @@ SYNONYMS = {
     "ln": "log", "ceil": "ceiling", "sgn": "sign", "fact": "factorial", "binom": "binomial",
     "comb": "binomial", "ncr": "binomial", "arcsin": "asin", "arccos": "acos", "arctan": "atan",
     "rational": "fraction", "frac": "fraction", "maximum": "max", "minimum": "min",
+    "combin": "binomial", "nchoosek": "binomial", "pmax": "max", "pmin": "min",
 }  # fmt: skip
 
 KEYWORDS = {

@@ -86,7 +86,7 @@ def _power_terms(base: Expr, exponent: int) -> Terms:
     if len(terms) <= 1:  # the sum collapsed, so SymPy can take the power itself
         return terms_of(to_sympy(from_terms(terms)) ** exponent)
     if exponent < 0:
-        content, primitive = from_terms(terms).primitive()
+        content, primitive = to_sympy(from_terms(terms)).primitive()
         if primitive.could_extract_minus_sign():
             content, primitive = -content, -primitive
         return {primitive**exponent: Fraction(int(content.p), int(content.q)) ** exponent}

@@ -61,6 +61,8 @@ def compare_numbers(link: Link, expected: Number, key: Key) -> Finding:
     if link.value == expected:
         return _where_defined(link, expected, key)
     decision = decide(link.value, "==", expected, assume=key.assumptions)
+    if decision.witness and key.needs:  # the key may have no value there, though it looks to
+        decision = decide(link.value, "==", expected, assume=(*key.assumptions, *key.needs))
     if decision.holds:
         return _where_defined(link, expected, key)
     if decision.holds is None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from contextlib import suppress
 
 from exactshap._numbers.grammar.coalitions import player_named
 from exactshap._numbers.grammar.scope import Label, ReadError
@@ -17,31 +18,37 @@ from exactshap._numbers.grammar.words import Vocabulary
 from exactshap._numbers.names import GREEK, function_named
 from exactshap.exercises._key import Key
 
-_ABOUT = r"(?i:about|approx(?:imately|\.)?) |≈|~=?|\\approx|\\simeq?|\\sim"
-_POINTS = r":=?|->|=>|→|↦|\\(?:to|mapsto|rightarrow)(?![a-z])"
-_VERBS = r"(?<= )(?:is|are|gets?|receives?|pays?|equals)\b"
+_ABOUT = (
+    r"(?i:about|around|roughly|ca\.|circa|approx(?:imately|\.)?) |≈|~=?|\\approx|\\simeq?|\\sim"
+)
+_POINTS = r":=?|->|=>|<-|→|↦|\\(?:to|mapsto|rightarrow|coloneqq|equiv)(?![a-z])"
+_VERBS = (
+    r"(?<= )(?:(?:each|both|should|will|would|must) )*"
+    r"(?:(?:is|are|be)(?: equal to)?|gets?|got|receives?|earns?|pays?|owes?|equals)\b"
+)
 _LABEL = re.compile(
     rf"(?P<body>(?:\\[;:]|[^=:≈~;\n<>→↦]){{0,120}}?)"
     rf"(?:(?P<about>{_ABOUT})|(?P<points>{_POINTS})|==?|{_VERBS})"
 )
-_DECORATION = rf"{LAYOUT}|&|\\(?:hat|vec)"
-_ROLE = r"(?i:players?|agent|feature|party|voter|spieler|joueur|jugador)"
+_DECORATION = rf"{LAYOUT}|[&#]|\\(?:hat|vec|therefore|implies|Rightarrow)"
+ROLE = r"(?i:players?|agent|feature|party|voter|spieler|joueur|jugador)"
 _FILLER = re.compile(
-    r"(?i)\b(?:the|my|final|exact|so|thus|hence|therefore|shapley|shap|shubik|banzhaf|values?|index"
-    r"|answer|ans|result|solution|payoffs?|share|vector|allocation|weight|attribution|marginal"
-    r"|contribution|of|for|to)\b(?![_(])-?|'s\b|[∴⇒]"
+    r"(?i)\b(?:(?:so|thus|hence|therefore),?(?= |$)|(?:the|my|final|exact|while|shapley|shap|shubik"
+    r"|banzhaf|values?|index|answer|ans|result|solution|payoffs?|share|vector|allocation|weight"
+    r"|attribution|marginal|contribution|of|for|to)\b(?![_(])-?)|'s\b|[∴⇒]"
 )
 _INDEXED = re.compile(
-    r"(?P<head>[^\W\d_]+)(?:\^\w+)?(?:_(?P<low>\w[\w .'&]*|\d+(?:,\d+)+)"
-    r"|(?:(?<=..) )?(?P<digits>\d+)| (?P<word>\w+))?"
-    r"(?:\^[\w*]+|\*)? ?(?:[(\[](?P<arguments>[\w ,;|∅∪]*)[)\]])?(?:[(\[](?P<more>[\w ,;]*)[)\]])?"
+    r"(?P<head>[^\W\d_]+)(?:\^[^\W\d]+)?(?:_(?P<low>\w[\w .'&]*|\d+(?:,\d+)+)"
+    r"|(?:(?<=..) )?(?P<digits>\d+)| (?P<word>\w+))?(?:\^[^\W\d]+|\^?\*)? ?"
+    r"(?:[(\[](?P<arguments>[\w ,;|∅∪]*)[)\]])?(?:[(\[](?P<more>[\w ,;]*)[)\]])?"
 )
 _OPENER = re.compile(
-    r"(?i) *(?:if and only if|iff?|(?:exactly )?when(?:ever)?|"
+    r"(?i) *(?:(?:if and )?only if|iff?|\\iff|⇔|(?:exactly )?when(?:ever)?|"
     r"for(?: all [\w, ]+ (?:with|such that)| all)?|answer:) "
 )
 _COMMANDS = {*GREEK, "pi", "mid", "emptyset", "nothing", "cup"}
 """Those that a label may hold. With any other, as in `\\frac12 =`, it is mathematics."""
+_CHANGES_MEANING = {"not", "half", "twice", "double", "minus"}
 _GENERAL_INDEX = {"i", "j", "d", "k", "S", "s", "v", "N", "Sh", "sh"}
 
 
@@ -59,7 +66,7 @@ class Labels:
             return Label(opener[0], opener.end()) if opener else None
         if not (match := _LABEL.match(text, position)):
             return None
-        body, end = match["body"], match.end()
+        body, end = match["body"].replace(" & ", " and "), match.end()
         unclosed = body.count("{") - body.count("}")
         if unclosed == 1 and re.match(TEXT, body) and (brace := re.match(" *}", text[end:])):
             unclosed, end = 0, end + brace.end()  # \text{Player 1:}
@@ -70,6 +77,16 @@ class Labels:
         if players is None:
             return None
         return Label(text[position:end], end, players, approximate=bool(match["about"]))
+
+    def begins(self, text: str, position: int) -> bool:
+        """Whether a label that names a player begins here."""
+        with suppress(ReadError):
+            return bool((label := self(text, position)) and label.players)
+        return False
+
+    def is_only_a_name(self, player: str) -> bool:
+        """Whether a player's name could not be taken for a value."""
+        return player[:1].isalpha() and not self.is_mathematics(player)
 
     def named(self, body: str, *, points: bool) -> tuple[str, ...] | None:
         """The players that a label names, if any. None if it is no label."""
@@ -95,7 +112,7 @@ class Labels:
         if self.is_mathematics(body):
             return None
         rest = _FILLER.sub("", body).strip()
-        if role := re.fullmatch(rf"{_ROLE}[ _]*+((?!.*{_ROLE}).+)", rest):
+        if role := re.fullmatch(rf"\(?{ROLE}[ _]*+((?!.*{ROLE})[^()]+)\)?", rest):
             return self.indexed(role[1])
         if not rest or (rest != body and self.player(rest)):
             return self.indexed(rest) if rest else ()
@@ -106,8 +123,10 @@ class Labels:
         is_worth = head == "v" and index and self.key.scope.worth
         is_function = function_named(head) and head != "Gamma" and (index or match["arguments"])
         is_payoff = match["low"] and (head == "pi" or self.words.known(head))
+        is_worth = is_worth or (head == "v" and match["arguments"] and self.key.asked is not None)
         if (
             is_worth
+            or head.lower() in _CHANGES_MEANING
             or is_function
             or (not is_payoff and self.is_mathematics(head, match["arguments"]))
         ):
@@ -126,7 +145,8 @@ class Labels:
             self.player(each.strip()) for each in arguments if each.strip() not in ("v", "N")
         ]
         found = tuple(filter(None, players))
-        return found if len(found) == 1 and match["head"] not in ("v", "w") else ()
+        names_one = len(found) == 1 or self.key.shape == "vector"
+        return found if names_one and match["head"] not in ("v", "w") else ()
 
     def indexed(self, index: str) -> tuple[str, ...]:
         if player := self.player(index):
@@ -140,7 +160,10 @@ class Labels:
         raise ReadError(f"'{index}' names no player: the players are {', '.join(self.players)}")
 
     def player(self, name: str) -> str | None:
-        return player_named(name, self.players) if name else None
+        """The player with this name, or else the only one with this initial."""
+        initial = [player for player in self.players if player[:1] == name]
+        is_initial = len(initial) == 1 and name.isupper() and not self.words.known(name)
+        return player_named(name, self.players) or (initial[0] if is_initial else None)
 
     def is_mathematics(self, word: str, arguments: str | None = None) -> bool:
         """Whether this has a value of its own, so that what follows has to equal it."""

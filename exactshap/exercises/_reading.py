@@ -22,13 +22,13 @@ from exactshap._numbers.grammar.words import DATE_ADVICE
 from exactshap._numbers.kinds import Expr, Number, symbols_in
 from exactshap.exercises._key import Key
 from exactshap.exercises._labels import Labels
+from exactshap.exercises._wording import without_wording
 
 _COMMA_IN_DIGITS = re.compile(r"[0-9],[0-9]")
 _PAIRS = re.compile(r"[(\[][0-9]+,[0-9][^,()\[\]]*[)\]] *,")
 _DATE = re.compile(r"(?:\d{4}([-/])\d\d?\1\d\d?|\d\d?([-/.])\d\d?\2(?:19|20)\d\d)(?:[ T][\d:]+)?")
-_PLAIN_NUMBER = r"(?>[-+]?(?:(?:[0-9]*[.,/])?[0-9]+\.?(?:e[-+]?[0-9]+)?%?|[¼-¾⅐-⅞]))"
-_SPACED_LIST = re.compile(
-    rf"((?:[^=:]*[=:])? *+[(\[{{]? *+)({_PLAIN_NUMBER}(?: +{_PLAIN_NUMBER})+)( *+[)\]}}]? *+)"
+_ARROW = re.compile(
+    r"(?<=[0-9)}]) *(?:⇒|=>|→|->|\\(?:Rightarrow|implies)\b)(?= *[-0-9(\\])(?! *\\(?:var)?phi)"
 )
 
 
@@ -74,19 +74,17 @@ def _trimmed(typed: str, key: Key) -> str:
         raise ReadError("the answer is blank")
     if _DATE.fullmatch(typed.strip()):
         raise ReadError(f"this looks like a date: {DATE_ADVICE}", 0)
-    text = re.sub(r"""(['"])([-0-9./ ]+)\1(?! *:)|(?:np\.)?array(?=\(\[)""", _unwrapped, typed)
-    if key.shape == "number" and re.fullmatch(r"\s*[(\[{][0-9]+,[0-9]+[)\]}]\s*", text):
-        raise ReadError("this could be a pair or a decimal: one number is wanted", 0)
-    if key.shape == "vector":
-        text = re.sub(r"(?s)\A([^<>]*)<([^<>,]*,[^<>]*)>(\s*)\Z", r"\1⟨\2⟩\3", text)
-        if spaced := _SPACED_LIST.fullmatch(plain(text).replace("\n", " ")):
-            text = spaced[1] + re.sub(r"(?<! ) ", ";", spaced[2]) + spaced[3]
+    if re.fullmatch(r"\s*0·[0-9]+\s*", typed):
+        raise ReadError("the raised dot could be a decimal mark or a product: use a point", 0)
+    if re.search(r"\b(?:pay|owe)s?\b", typed) and re.search(r"\b(?:get|receive|earn)s?\b", typed):
+        raise ReadError("to pay could be to get a negative amount: give each value with its sign")
+    text = without_wording(typed, key)
+    if key.shape == "number":
+        if re.fullmatch(r"\s*[(\[{][0-9]+,[0-9]+[)\]}]\s*", text):
+            raise ReadError("this could be a pair or a decimal: one number is wanted", 0)
+        if "=" in text.replace("=>", ""):  # in working, an arrow leads on to the next side
+            text = _ARROW.sub(lambda arrow: "=".ljust(len(arrow[0])), text)
     return text
-
-
-def _unwrapped(match: re.Match[str]) -> str:
-    """What Python prints round a value, as in '1/6' and array([...]), turned into spaces."""
-    return (match[2] or "").center(len(match[0]))
 
 
 def _read(text: str, key: Key, commas: Any) -> list[Chain]:
@@ -96,13 +94,26 @@ def _read(text: str, key: Key, commas: Any) -> list[Chain]:
     elif key.shape == "vector":
         chains = _vector(part, key, approximate=False)
     else:
-        labels, body = _unlabelled(part)
+        chains = [_number(part, key)]
+    _refuse_loose_indices(part, chains, key)
+    return chains
+
+
+def _number(part: Part, key: Key) -> Chain:
+    """One chain. Lines of working that each repeat one label are its sides."""
+    lines = [_unlabelled(entry) for entry in part.entries()]
+    names = {
+        labels[-1].players or labels[-1].text.strip(" =≈") if labels else "" for labels, _ in lines
+    }
+    if len(names) > 1 or "" in names:
+        lines = [_unlabelled(part)]
+    chain: Chain = []
+    for labels, body in lines:
         named = [player for label in labels for player in label.players]
         if key.asked is not None and named and key.asked not in named:
             raise ReadError(f"this names player {named[0]}, and the question player {key.asked}", 0)
-        chains = [_chain(body, approximate=any(label.approximate for label in labels))]
-    _refuse_loose_indices(part, chains, key)
-    return chains
+        chain += _chain(body, approximate=any(label.approximate for label in labels))
+    return chain
 
 
 def _refuse_loose_indices(part: Part, chains: list[Chain], key: Key) -> None:

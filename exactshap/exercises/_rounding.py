@@ -45,12 +45,13 @@ def unrounded(link: Link, expected: Expr) -> tuple[Expr, int] | None:
         for above, below in permutations(_coefficients(difference(*comparison.args)).values(), 2)
         for side in (1, -1)
     ]
-    exact, places = {}, []
+    exact: dict[Expr, Expr] = {}
+    places = []
     for decimal, bound in product(link.decimals, bounds):
         if decimal not in bounds and (count := _places(decimal, bound, link)) is not None:
             exact |= {to_sympy(side * decimal): to_sympy(side * bound) for side in (1, -1)}
             places.append(count)
-    return (link.value.xreplace(exact), min(places)) if places else None
+    return (to_sympy(link.value).xreplace(exact), min(places)) if places else None
 
 
 def _places(typed: Number, exact: Number, link: Link) -> int | None:

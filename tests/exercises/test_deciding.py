@@ -31,6 +31,8 @@ ROUNDED_WORKING = "0.333*12 + 0.167*18 + 0.167*6 + 0.333*24"
         ("2 log(a)", "log(a^2)", None, "incorrect"),
         ("a = sqrt(a)^2", "a", None, "incorrect"),
         ("0.33 sqrt(a)^2", "a/3", None, "incorrect"),
+        ("|a|", "sqrt(a)^2", None, "correct"),
+        ("a + 1", "a/a", None, "incorrect"),
         ("a a^(n - 1)", "a^n", None, "correct"),
         ("(n - 1)!/n!", "1/n", None, "correct"),
         ("n (n - 5)!/(n - 5)!", "n", N, "incorrect"),
@@ -55,6 +57,16 @@ def test_a_pole_at_the_edge_of_the_range_is_pointed_out():
     assert mark.verdict == "correct"
     assert "no value where n - 2 is a negative integer" in mark.feedback
     assert "As typed" not in check_answer("n!/(n - 1)!", "n", assume=N).feedback
+
+
+def test_the_key_has_a_value_at_the_witness():
+    [(_, value)] = check_answer("2a", "a/a").witness.point
+    assert value != 0
+
+
+@pytest.mark.parametrize("typed", ["SV(P2) = 16", "16 for player 2", "v(N) = 16"])
+def test_the_value_of_something_else_is_not_taken_for_the_players(typed):
+    assert check_answer(typed, 16, players=3, player=1).verdict == "unreadable"
 
 
 def test_time_spent_in_z3_counts(monkeypatch):

@@ -35,7 +35,7 @@ _PIECES = {
     "word": rf"∅|empty set|\\(?:mathcal|mathscr|cal) +[A-Z]|{RUN}|[0-9]\w*|\w+|'[^']*'|\"[^\"]*\"",
 }
 _PIECE = re.compile("|".join(f"(?P<{kind}>{pattern})" for kind, pattern in _PIECES.items()))
-_SKIPPED = re.compile(rf"(?:{LAYOUT}|\n)*")
+_SKIPPED = re.compile(rf"(?:{LAYOUT}|\n|[Pp]layer (?=[0-9])|(?<=\w),(?= *\)))*")
 _PARTNERS = {"(": ")", "[": "]", "{": "}", "e": "e"}  # by last character: \lbrace and \rbrace
 
 
@@ -52,7 +52,8 @@ def player_named(typed: str, players: Members) -> str | None:
         matches = [player for player in players if key(plain(player)) == key(typed)]
         if len(matches) == 1:
             return matches[0]
-    return None
+    number = re.fullmatch("(?i)p(?:layer)?_?([0-9]+)", typed)  # P1 for player 1
+    return number[1] if number and number[1] in players else None
 
 
 def _tokens(text: str, position: int, stop: int, scope: Scope) -> list[Token]:
@@ -105,7 +106,7 @@ def _named(typed: str, scope: Scope, *, in_braces: bool) -> Members:
     name = loose_name(word)
     if not in_braces and name in _EVERYONE:
         if players is None or not scope.all_players_known:
-            raise ReadError(f"'{typed}' stands for all the players, and they were not given")
+            raise ReadError(f"'{typed}' stands for all the players, and the question lists none")
         return players
     if players is not None and (player := player_named(word, players)):
         return (player,)

@@ -25,7 +25,7 @@ def condition_of(part: Part) -> Expr:
         case "negation":
             return sympy.Not(condition_of(part.parts[1]))
         case "either":
-            return sympy.Or(*map(condition_of, part.parts[::2]))
+            return _any_of(part.parts[::2])
         case "both":
             return _all_of(part.parts[::2])
         case "text" | "group" if len(part.entries()) > 1:
@@ -37,7 +37,8 @@ def condition_of(part: Part) -> Expr:
             return sympy.And(stated, *(_of_kind(subject, word) for word in part.parts[1].meaning))
         case "member":
             subject, stated = _subject(part.parts[0])
-            return stated & membership(subject, part.parts[2])
+            inside = membership(subject, part.parts[2])
+            return stated & (~inside if part.parts[1].meaning == "not in" else inside)
     raise ReadError("a condition is wanted here, such as a <= b", part.position)
 
 
@@ -59,6 +60,19 @@ def membership(x: Expr, where: Part) -> Expr:
     above = _is_infinite(low, "-") or _related(x, ">=" if opening.meaning == "[" else ">", low)
     below = _is_infinite(high, "+") or _related(x, "<=" if closing.meaning == "[" else "<", high)
     return sympy.And(above, below)
+
+
+def _any_of(parts: Sequence[Part]) -> Expr:
+    """In `a = 1 or 2`, a bare number shares the equation before it."""
+    first = parts[0]
+    if first.kind == "chain" and [each.meaning for each in first.parts[1::2]] == ["="]:
+        parts = [
+            replace(first, parts=(*first.parts[:2], part))
+            if isinstance(part.value, Fraction)
+            else part
+            for part in parts
+        ]
+    return sympy.Or(*map(condition_of, parts))
 
 
 def _all_of(parts: Sequence[Part]) -> Expr:

@@ -154,6 +154,8 @@ class Evaluator:
         name, argument = parts[0].meaning, parts[1]
         if name == "piecewise":
             return self.piecewise([entry.entries() for entry in argument.entries()])
+        if name == "sum" and isinstance(argument.value, tuple) and not symbols_in(*argument.value):
+            return self.arithmetic.add(argument.value)
         if name in ("sum", "product"):
             raise ReadError(f"write {name}(term, (k, first, last))")
         if isinstance(argument.value, tuple):

@@ -37,6 +37,11 @@ def _pattern(mark: str) -> re.Pattern[str]:
 
 _WITH_POINT, _WITH_COMMA = _pattern(r"\.|\{,\}"), _pattern(r"[.,]|\{,\}")
 _THOUSANDS = re.compile(r"[1-9][0-9]{0,2}(?:[.,]|\{,\})[0-9]{3}(?![0-9])")
+_GROUPED = re.compile(
+    r"[1-9][0-9]{0,2}(?:(?:,[0-9]{3}){2,}|,[0-9]{3}(?=\.[0-9])|(?:(?:\\,|')[0-9]{3})+)"
+    r"(?:\.[0-9]+)?(?![0-9]|[.,][0-9])"
+)
+"""Thousands that cannot be a decimal: 1,250,000 or 1,250.50."""
 
 
 @dataclass(frozen=True)
@@ -51,6 +56,9 @@ class Numeral:
 
 def read_numeral(text: str, start: int, commas: str) -> tuple[Numeral, int]:
     """The numeral that begins at `start`, and the place where it ends."""
+    if commas == "unsure" and (grouped := _GROUPED.match(text, start)):
+        digits = re.sub("[^0-9.]", "", grouped[0])
+        return read_numeral(digits, 0, "separate")[0], grouped.end()
     match = (_WITH_POINT if commas == "separate" else _WITH_COMMA).match(text, start)
     assert match  # every part is optional
     _refuse_ambiguous(match, commas)

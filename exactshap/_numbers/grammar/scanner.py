@@ -32,6 +32,7 @@ _TAKE_SEVERAL = {
     "piecewise",
     "log",
 }
+_GAP = re.compile(r" |\\(?:[ ;]|q?quad)")
 _SERIES = re.compile(r"(?i)sum|prod|[∑Σ∏]")
 _INDEX = re.compile(rf"(?:\\sum|\\prod|[∑Σ∏])(?:\\limits)?_[{{(] *({NAME}) *=|, *\( *({NAME}) *,")
 
@@ -101,7 +102,7 @@ class Scanner:
     def _label(self) -> int | None:
         """A label begins an entry. One that names a player needs no comma before it."""
         is_start = self.last in _BEFORE_ENTRY
-        is_apart = self.after_operand and self.text[self.position] == " "
+        is_apart = self.after_operand and _GAP.match(self.text, self.position)
         if not (self.scope.label and self.bracket.holds_entries and (is_start or is_apart)):
             return None
         label = self.scope.label(self.text, self.position)

@@ -14,7 +14,7 @@ SUPERSCRIPTS = dict(zip("⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁽⁾ᵃᵇᵈᵏᵐ�
 _LOOKALIKES = {
     "-": "‐‑‒–—−﹣", "*": "×·⋅∙•∗✕✖\u2062", "/": "÷⁄∕", "|": "∣│", "\\": "∖", "'": "‘’′",
     '"': "“”„", "φ": "ϕɸ", "ε": "ϵ", "θ": "ϑ", "μ": "µ", "^": "ˆ", "≤": "≦⩽", "≥": "≧⩾",
-    "≈": "≃≅≒", "∅": "⌀", "\n": "\r\u2028\u2029",
+    "≈": "≃≅≒", "∅": "⌀", ",": "、", "(": "〖", ")": "〗", "\n": "\r\u2028\u2029",
     " ": "\t\u00ad\u200b\u200c\u200d\u200e\u200f\u2060\u2061\ufeff",
 }  # fmt: skip
 _PLAIN = {each: plain for plain, others in _LOOKALIKES.items() for each in others}
@@ -44,11 +44,12 @@ def _table(spellings: dict[tuple[str, str], str]) -> dict[str, tuple[str, str]]:
 OPERATORS = _table({
     ("SIGN", "+"): "+", ("SIGN", "-"): "-", ("TIMES", "*"): r"* \cdot \times \ast \* \bullet",
     ("SLASH", "/"): r"/ \div", ("_CARET", "^"): "^ **", ("BANG", "!"): "!",
-    ("PERCENT", "%"): r"% \%", ("OVER", "over"): r"\over", ("CHOOSE", r"\choose"): r"\choose",
+    ("PERCENT", "%"): r"% \%", ("OVER", "over"): r"\over", ("CHOOSE", r"\choose"): r"\choose ¦",
     ("RELATION", "="): "= ==", ("RELATION", "≈"): r"≈ ~= =~ \approx \simeq \sim \cong \doteq",
     ("RELATION", "<"): r"< \lt", ("RELATION", "<="): r"<= =< ≤ \le \leq \leqslant \leqq",
     ("RELATION", ">"): r"> \gt", ("RELATION", ">="): r">= ≥ \ge \geq \geqslant \geqq",
     ("RELATION", "!="): r"≠ <> \ne \neq", ("IN", "in"): r"∈ \in", ("UNION", "∪"): r"∪ \cup",
+    ("IN", "not in"): r"∉ \notin",
     ("AND", "and"): r"&& ∧ \land \wedge \&", ("OR", "or"): r"∨ \lor \vee",
     ("NOT", "not"): r"¬ \lnot \neg", ("PI", "pi"): "π", ("INFINITY", "inf"): "∞",
     ("FUNCTION", "sqrt"): "√", ("FUNCTION", "cbrt"): "∛", ("_SEPARATOR", ","): ", ;",
@@ -73,10 +74,10 @@ def any_of(spellings: list[str]) -> str:
 
 
 LAYOUT = (
-    r"(?:[ $€£]|\\[ ,;:!()\[\]$]|\\(?:left|right)\."
-    r"|\\(?:begin|end)\{(?:align|equation|gather)\w*\*?\}"
+    r"(?:[ $€£¥₹]|\\[ ,;:>!()\[\]$]|\\(?:left|right)\.|\\(?:(?:text)?color|hspace)\{[\w.#]+\}"
+    r"|\\(?:begin|end)\{(?:align|equation|gather|split|eqnarray|multline|displaymath)\w*\*?\}"
     r"|\\(?:left|right|middle|[bB]igg?[lrm]?|q?quad|(?:display|text)style|limits|boxed|mathbf"
-    r"|boldsymbol|bm)(?![A-Za-z]))"
+    r"|boldsymbol|bm|underline|fbox|nonumber|notag|euro|pounds)(?![A-Za-z]))"
 )
 """What changes only the look."""
 

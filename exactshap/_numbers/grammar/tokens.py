@@ -84,6 +84,20 @@ def _not_equal(scanner: Scanner, match: Match) -> int | None:
     return match.end()
 
 
+def _not_in(scanner: Scanner, match: Match) -> int:
+    scanner.emit("IN", match[0])
+    return match.end()
+
+
+def _or(scanner: Scanner, match: Match) -> int | None:
+    """`a < 0 || a > 1`, `(a < 0) | (a > 1)` and `(0, 1) U (2, 3)`."""
+    is_free = scanner.bracket.opening.value != "abs" and not scanner.words.known(match[0])
+    if not (scanner.scope.conditions and scanner.after_operand and is_free):
+        return None
+    scanner.emit("UNION" if match[0] == "U" else "OR", match[0])
+    return match.end()
+
+
 def _bar(scanner: Scanner, match: Match) -> int:
     closes = scanner.after_operand and scanner.bracket.opening.value == "abs"
     scanner.emit("CLOSE" if closes else "OPEN", match[0], "abs")
@@ -275,14 +289,16 @@ _PATTERNS: list[tuple[str, Rule]] = [
     (r"\^(?:T\b|\\top|\{(?:T|\\top)\})|ᵀ", _transposed),
     (rf"[{''.join(SUPERSCRIPTS)}]+", _superscript),
     (r"!=", _not_equal),
+    (r"not in\b", _not_in),
     (spellings.any_of(list(OPERATORS)), _operator),
+    (r"(?<= )\|\|(?= )|(?<=\) )\|(?= \([^|()]*[<>=])|(?<=[)\]] )U(?= [(\[])", _or),
     (r"\||\\vert(?![a-z])", _bar),
     (r"&", _ampersand),
     (r"~", _tilde),
     (r"`(?:[^`]|``)+`", _quoted),
     (r"(?:\\mathbb *\{? *([NZR]) *\}?|([NZR]))([_^]\{?[0+]\}?|[₀₊⁺])?(?!\w)", _domain),
     (rf"(?i)(?:(?:is|are) +)?(?:an? +)?(?:{_KIND} *)+(?:numbers?)?", _kind),
-    (rf"(?P<letter>[vVCcν]|\\nu)|{TEXT}(?P<in_text>[vC])\}}", worth),
+    (rf"(?P<letter>[vVCcνυ]|\\nu)|{TEXT}(?P<in_text>[vC])\}}", worth),
     (r"v(?:_\{(?P<braced>(?:\\[{}]|[^{}])+)\}|_[0-9A-Z]+|[0-9]+|[₀-₉]+)", subscripted_worth),
     (TEXT, _in_text),
     (r"\\sqrt(?![A-Za-z])(?=( *\[)?)", _root),

@@ -14,7 +14,10 @@ from exactshap._numbers.names import GREEK, KEYWORDS, function_named, is_reserve
 DATE_ADVICE = "if a spreadsheet turned a fraction into a date, use the raw export"
 
 _SILENT = {"_IF", "_ELSE", "_OTHERWISE"}
-_MONTH = re.compile(r"(?i)(jan|feb|m[aä]r|apr|ma[yi]|ju[nl]|aug|sep|o[ck]t|nov|de[cz])[a-z]{0,6}")
+_MONTH = re.compile(
+    r"(?i)(jan|febr?)(uary?)?|m[aä]r(ch|z)?|apr(il)?|ma[yi]|ju[nl][eiy]?|aug(ust)?"
+    r"|(sept?|nov|de[cz])(ember)?|o[ck]t(ober)?"
+)
 
 
 class Vocabulary:

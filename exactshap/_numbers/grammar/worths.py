@@ -17,7 +17,7 @@ _GIVEN = re.compile(r"\\?\||\\(?:mid|vert)(?![a-z])")
 def worth(scanner: Scanner, match: re.Match[str]) -> int | None:
     """v or C before a bracket. C with a comma and no bar is a binomial coefficient."""
     letter = match["letter"] or match["in_text"]
-    if letter in ("ν", "\\nu") and not scanner.scope.closed:
+    if letter in ("ν", "υ", "\\nu") and not scanner.scope.closed:
         return None
     opening = BRACKET_AHEAD.match(scanner.text, match.end())
     if not opening or (letter != "v" and scanner.words.known(letter)):
