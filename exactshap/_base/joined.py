@@ -6,7 +6,7 @@ from collections import defaultdict
 from dataclasses import dataclass, replace
 from fractions import Fraction
 
-from exactshap._base.players import Coalition, Players
+from exactshap._base.players import EMPTY, Coalition, Players
 from exactshap._base.structure import (
     NestedSets,
     Renamed,
@@ -17,23 +17,24 @@ from exactshap._base.structure import (
     Types,
 )
 from exactshap._base.worth import Worth
-from exactshap._numbers.arithmetic import total
+from exactshap._numbers.arithmetic import combine, total
 from exactshap._numbers.kinds import Number
 
 
 @dataclass(frozen=True)
 class Joined(Worth):
-    """v(S ∪ present), for the S that hold none of those present.
+    """v(S ∪ present) − v(present) + v(∅), for the S that hold none of those present.
 
-    A subgame of a dual is the dual of such a game. Its structure may be off by a constant, which
-    changes no marginal contribution.
+    A subgame of a dual is the dual of such a game. A `Threshold` or `Types` that it offers may be
+    off by a constant, which changes no marginal contribution.
     """
 
     original: Worth
     present: Coalition
 
     def __call__(self, coalition: Coalition) -> Number:
-        return self.original(coalition | self.present)
+        v = self.original
+        return combine([(1, v(coalition | self.present)), (-1, v(self.present)), (1, v(EMPTY))])
 
     def is_symbolic(self) -> bool:
         return self.original.is_symbolic()
@@ -56,7 +57,8 @@ class Joined(Worth):
             case SparseDividends(dividends):
                 merged = defaultdict(list)
                 for T, dividend in dividends.items():
-                    merged[T - present].append(dividend)
+                    if not T or T - present:
+                        merged[T - present].append(dividend)
                 return SparseDividends({T: total(each) for T, each in merged.items()})
             case NestedSets(order, steps):
                 paid = max(place for place, d in enumerate(order) if d in present)
