@@ -2,7 +2,10 @@
 
 import json
 import random
+import time
+from concurrent.futures import ThreadPoolExecutor
 from fractions import Fraction
+from functools import partial
 from pathlib import Path
 
 import powerindices
@@ -13,52 +16,84 @@ from exactshap import Game, games, rules, shapley
 CASES = Path(__file__).parents[2] / "shared" / "cases" / "published.json"
 
 
-def published_votes():
-    """The US electoral college and the IMF, where the reference cases lie beside the checkout."""
+def seeded_weights(members, total, spread):
+    """Whole numbers with this total: many small ones and a few large."""
+    rng = random.Random(members)
+    sizes = [0.15 + rng.lognormvariate(0, spread) for _ in range(members - 1)]
+    weights = [round(size * total * 0.9 / sum(sizes)) for size in sizes]
+    return [*weights, total - sum(weights)]
+
+
+def body(name, case_id, *like):
+    """A name, the weights and the published values, or a seeded body of the same size."""
     if not CASES.exists():
-        yield Result("US college and IMF: skipped, their weights are not distributed", 0)
-        return
-    cases = {case["id"]: case for case in json.loads(CASES.read_text(encoding="utf-8"))["cases"]}
-    us, imf = cases["us-51-castro"]["game"], cases["imf-2015-simp-shap"]
-
-    def college():
-        return shapley(games.voting(us["quota"], us["weights"]))
-
-    exact, seconds = timed(college)
-    theirs, other = timed(lambda: powerindices.compute_ssi(us["quota"], list(us["weights"])))
-    require_agreement(exact.values(), theirs)
-    memory, met = peak_memory(college), 20 * seconds <= other
-    yield Result("US electoral college", seconds, memory, "powerindices", other, "≤ 0.05", met)
-    weights = imf["game"]["weights"]
-    for quota in imf["game"]["quota"], sum(weights) * 70 // 100, sum(weights) * 85 // 100:
-        game = games.voting(quota, weights)
-        phi, result = measured(f"IMF, quota {quota:,}", game)
-        if quota == imf["game"]["quota"]:
-            assert list(phi.values()) == list(map(Fraction, imf["exact"]))
-        met = result.seconds <= 45 and result.peak_bytes < 2e9
-        yield result._replace(target="45 s, 2 GB", met=met)
+        return f"a seeded body the size of the {name}", seeded_weights(*like), None
+    cases = json.loads(CASES.read_text(encoding="utf-8"))["cases"]
+    case = next(case for case in cases if case["id"] == case_id)
+    return name, case["game"]["weights"], list(map(Fraction, case["exact"]))
 
 
-def measured(name, game, rule=shapley):
-    phi, seconds = timed(lambda: rule(game), 1)
-    return phi, Result(name, seconds, peak_memory(lambda: rule(game)))
+def measured(name, work, seconds_allowed, repeats=1):
+    answer, seconds = timed(work, repeats)
+    memory = peak_memory(work)
+    met = seconds <= seconds_allowed and memory < 2e9
+    return answer, Result(name, seconds, memory, target=f"{seconds_allowed} s, 2 GB", met=met)
 
 
-def run():
-    yield from published_votes()
+def college():
+    name, weights, _ = body("US electoral college", "us-51-castro", 51, 538, 0.7)
+    phi, result = measured(name, lambda: shapley(games.voting(270, weights)), 1, repeats=5)
+    theirs, other = timed(lambda: powerindices.compute_ssi(270, list(weights)))
+    require_agreement(phi.values(), theirs)
+    met = 20 * result.seconds <= other
+    return result._replace(other="powerindices", other_seconds=other, target="≤ 0.05", met=met)
+
+
+def fund():
+    name, weights, published = body("IMF", "imf-2015-simp-shap", 188, 2_520_571, 1.4)
+    for percent in 50, 70, 85, 15:
+        game = games.voting(Fraction(percent * sum(weights), 100), weights)
+        phi, result = measured(f"{name}, quota {percent}%", partial(shapley, game), 45)
+        assert phi.total == 1
+        assert percent != 50 or published in (None, list(phi.values()))
+        yield result
+    game = games.voting(Fraction(sum(weights), 2), weights)
+    yield measured(f"{name}, quota 50%: banzhaf", partial(rules.banzhaf, game), 45)[1]
+
+
+def families():
     rng = random.Random(0)
-    huge, claims = (
-        [rng.randrange(1, top) for _ in range(n)] for top, n in [(10**40, 30), (200, 100)]
-    )
+    huge, claims = [rng.randrange(10**40) for _ in range(30)], seeded_weights(100, 10_000, 0.7)
     first, second = (games.airport(rng.sample(range(10**6), 10_000)) for _ in range(2))
-    dividends = {tuple(rng.sample(range(1, 1001), 8)): d for d in range(5000)}
+    dividends = {frozenset(rng.sample(range(1, 1001), 8)): d for d in range(5000)}
     for name, game in {
         "30 voters, 40-digit weights": games.voting(sum(huge) // 2, huge),
-        "bankruptcy, 100 claims": games.bankruptcy(sum(claims) // 2, claims),
+        "bankruptcy, 100 claims of 10,000 in all": games.bankruptcy(5000, claims),
         "gloves, 500 + 500": games.glove(500, 500),
         "5,000 dividends, 1,000 players": Game.from_dividends(dividends, players=1000),
         "airport, 10,000 costs": first,
         "sum of two such airports": 3 * first + second,
+        "three types of 40": games.typed([40] * 3, lambda a, b, c: min(a, b) * c),
+        "one glove with k": games.glove(1, "k"),
     }.items():
         for rule in shapley, rules.banzhaf:
-            yield measured(f"{name}: {rule.__name__}", game, rule)[1]
+            yield measured(f"{name}: {rule.__name__}", partial(rule, game), 10)[1]
+
+
+def slow_function():
+    def solve(workers):
+        with ThreadPoolExecutor(workers) as pool:
+            return shapley(Game(6, lambda S: time.sleep(0.02) or len(S) ** 2), executor=pool)
+
+    seconds, alone = (timed(partial(solve, workers), 1)[1] for workers in (8, 1))
+    memory = peak_memory(partial(solve, 8))
+    return Result(
+        "6 players, a wait of 20 ms a worth, 8 threads", seconds, memory, "1 thread", alone
+    )
+
+
+def run():
+    yield college()
+    yield from families()
+    yield slow_function()
+    yield from fund()
