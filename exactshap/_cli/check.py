@@ -12,7 +12,7 @@ from typing import Any
 import click
 
 from exactshap import checker
-from exactshap._base.game import Game
+from exactshap._base.game import Game, worth_of
 from exactshap._cli.game_input import game_argument
 from exactshap._cli.group_input import weights_from
 from exactshap._cli.output import json_text
@@ -25,11 +25,14 @@ from exactshap._cli.rule_input import (
     tolerance_option,
 )
 from exactshap._cli.verdict_output import exit_code, finding_record, verdict_record
-from exactshap._errors import InputError, TooLargeError
+from exactshap._errors import InputError, TooLargeError, UndefinedError
 from exactshap._formats.games import load_game
 from exactshap.checker._check import CHECK_LIMIT
 from exactshap.checker._properties.finding import Finding
 from exactshap.checker._running import NoPayoffs, Runner
+from exactshap.checker._statement import Rule
+from exactshap.checker._symbolic import ParameterRunner
+from exactshap.rules import shapley
 
 _OF_GAMES: dict[str, Callable[..., Finding]] = {
     "monotone": checker.is_monotone,
@@ -146,6 +149,8 @@ def _payoffs_from(text: str, game: Game) -> Any:
     text = text.strip()
     if re.fullmatch(r"\((?:[^()]|\([^()]*\))*\)", text):  # one pair of brackets around them all
         text = text[1:-1]
+    if not re.search("[,;=]", text) and len(text.split()) == len(game.players):
+        return text.strip("[]").split()
     return weights_from(text, game.players, option="--allocation")
 
 
@@ -161,7 +166,7 @@ def _findings(
     game: Game, subject: Any, names: list[str], cost: bool, **options: Any
 ) -> Iterator[tuple[str, Finding]]:
     def in_core(game: Game, **options: Any) -> Finding:
-        payoffs = Runner(subject)(game, "v") if callable(subject) else subject
+        payoffs = _paid_by(subject, game) if callable(subject) else subject
         return checker.in_core(game, payoffs, cost=cost, **options)
 
     tests: dict[str, Callable[..., Finding]] = {**_OF_GAMES, "core": in_core}
@@ -170,5 +175,15 @@ def _findings(
         undecided = partial(Finding, *about, "undecided")
         try:
             yield name, tests[name](game, **options)
-        except (TooLargeError, NoPayoffs) as error:
+        except (TooLargeError, NoPayoffs, UndefinedError) as error:
             yield name, undecided(reason=str(error).rstrip("."))
+
+
+def _paid_by(rule: Rule, game: Game) -> Any:
+    """The rule's payoffs, if they are exact and valid for all values of the symbols."""
+    may_branch = worth_of(game).is_symbolic() and rule is not shapley
+    runner = ParameterRunner(rule) if may_branch else Runner(rule)
+    payoffs = runner(game, "v")
+    if runner.precision:
+        raise UndefinedError("the rule returns floats, and their rounding could decide it")
+    return payoffs

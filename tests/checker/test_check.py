@@ -1,0 +1,165 @@
+import subprocess
+import sys
+from fractions import Fraction
+from functools import partial
+from itertools import combinations
+from random import Random
+
+import numpy as np
+import pytest
+from sympy.abc import a, b
+
+from exactshap import ExactShapError, Game, checker, games, rules, shapley
+from exactshap.checker._axioms import AXIOMS
+from exactshap.rules._named import RULES
+from tests.checker.known_table import VIOLATES
+from tests.checker.test_refute import bonus_if
+
+PAIR = Game.from_table({1: 0, 2: 0, (1, 2): 1})
+GLOVE = games.glove(1, 2)
+SYMBOLIC = Game.from_vector(["a", "b", "c"], order="size")
+
+
+def statuses(report):
+    return {name: verdict.status for name, verdict in report.items()}
+
+
+def test_all_to_one_of_two_equal_players_is_asymmetric():
+    report = checker.check(PAIR, (1, 0))
+    assert statuses(report) == {
+        "efficiency": "holds",
+        "symmetry": "violated",
+        "null_player": "vacuous",
+    }
+    witness = report["symmetry"].witness
+    assert (witness.players, witness.left, witness.right, witness.replay()) == ((1, 2), 1, 0, True)
+    assert (report.ok, report.unsettled) == (False, ("additivity", "monotonicity"))
+
+
+def test_an_allocation_cannot_settle_an_axiom_about_two_games():
+    report = checker.check(PAIR, ["1/2", "1/2"], axioms=["additivity", "local_accuracy"])
+    assert statuses(report) == {"additivity": "undecided", "efficiency": "holds"}
+    assert not report.ok
+
+
+def test_special_players_are_those_of_the_definitions():
+    rng = Random(0)
+    for _ in range(60):
+        v = Game.from_vector([rng.choice([5, 5, 5, 6]) for _ in range(8)], order="binary")
+        report = checker.check(v, shapley(v), axioms=["null_player", "dummy_player", "symmetry"])
+        added = {d: {v(S | {d}) - v(S) for S in v.coalitions() if d not in S} for d in v.players}
+        assert report["null_player"].cases == tuple((d,) for d in added if added[d] == {0})
+        assert report["dummy_player"].cases == tuple((d,) for d in added if len(added[d]) == 1)
+        assert report["symmetry"].cases == tuple(
+            (i, j)
+            for i, j in combinations(v.players, 2)
+            if all(v(S | {i}) == v(S | {j}) for S in v.coalitions() if not S & {i, j})
+        )
+        assert report.ok
+
+
+@pytest.mark.parametrize(
+    "game",
+    [
+        GLOVE,
+        Game.from_table({(): 3, "x": 4, "y": "1/2", ("x", "y"): -1}),
+        pytest.param(
+            Game.from_vector(["sqrt(2)", "sqrt(2)", "pi"], order="size"), marks=pytest.mark.slow
+        ),
+        pytest.param(Game.generic(2), marks=pytest.mark.slow),
+        Game(0, len),
+    ],
+)
+def test_the_shapley_value_meets_them_all(game):
+    assert checker.check(game, axioms="all").ok
+
+
+@pytest.mark.parametrize("axiom", AXIOMS)
+def test_each_axiom_is_violated_on_the_games_of_a_witness(axiom):
+    rule = RULES[min((row[axiom], name) for name, row in VIOLATES.items() if axiom in row)[1]]
+    v, *others = checker.refute(rule, axiom).witness.games
+    verdict = checker.check(v, rule, axioms=axiom, partners=others)[axiom]
+    assert verdict.status == "violated"
+    assert verdict.witness.replay()
+
+
+def test_partners_are_built_or_given():
+    report = checker.check(GLOVE, rules.equal_division)
+    assert report["additivity"].status == "holds"
+    assert report["monotonicity"].witness.replay()
+    # Each player adds more to some coalition in one game, and to another in the other.
+    crossing = Game.from_vector([1, 1, 1], order="size")
+    assert checker.check(PAIR, partners=crossing)["monotonicity"].status == "vacuous"
+    with pytest.raises(ExactShapError, match="players must be the same"):
+        checker.check(PAIR, partners=GLOVE)
+
+
+def test_floats_are_judged_within_a_stated_tolerance():
+    near = [2 / 3, 1 / 6, 1 / 6 + 1e-13]
+    assert "The tolerance was" in str(checker.check(GLOVE, near)["symmetry"])
+    assert checker.check(GLOVE, near).ok
+    assert checker.check(GLOVE, np.array(near, dtype="float32")).ok
+    assert not checker.check(GLOVE, near, tolerance=0).ok
+    assert not checker.check(GLOVE, [0.667, 0.167, 0.167]).ok
+    assert checker.check(GLOVE, [0.667, 0.167, 0.167], tolerance=0.002).ok
+    assert not checker.check(GLOVE, list(map(Fraction, near))).ok
+
+
+def test_a_small_game_gets_a_small_tolerance():
+    assert not checker.check(PAIR / 10**20, [1e-20, 0.0])["symmetry"].ok
+
+
+def test_a_violation_with_symbols_comes_with_values():
+    witness = checker.check(SYMBOLIC, ["c", 0])["symmetry"].witness
+    assert witness.values[a] == witness.values[b]
+    assert witness.replay()
+    assert checker.check(SYMBOLIC, ["(a - b + c)/2", "(b - a + c)/2"]).ok
+    apart = Game.from_vector(["a", "a + 1", "b"], order="size")
+    assert checker.check(apart, ["b", 0])["symmetry"].status == "vacuous"
+
+
+def test_a_rule_that_branches_on_symbols_never_holds():
+    def status(test):
+        return checker.check(SYMBOLIC, bonus_if(test), axioms="efficiency")["efficiency"].status
+
+    assert status(lambda v: v(1) == v(2)) == "violated"
+    assert status(lambda v: v(1) == v(2) + 987654321) == "undecided"
+
+
+def test_a_rule_that_divides_by_symbols():
+    normalised = partial(rules.banzhaf, normalize=True)
+    report = checker.check(SYMBOLIC, normalised, axioms="efficiency")
+    assert report["efficiency"].status == "undefined"
+    assert not checker.check(games.additive(["a"] * 30), normalised, axioms="efficiency").ok
+
+
+def test_a_large_game_is_undecided_except_for_efficiency():
+    report = checker.check(games.voting(26, [1] * 50))
+    assert (report["efficiency"].status, report["symmetry"].status) == ("holds", "undecided")
+    assert "limit" in report["symmetry"].reason
+
+
+@pytest.mark.parametrize(
+    ("subject", "options", "cause"),
+    [
+        ([1], {}, "1 payoffs for 2 players"),
+        ({1: 1, 3: 0}, {}, "3"),
+        ([1, float("inf")], {}, "finite"),
+        (PAIR, {}, "partners="),
+        (shapley, {"axioms": []}, "empty"),
+        (shapley, {"axioms": "linear"}, "no axiom"),
+    ],
+)
+def test_bad_input(subject, options, cause):
+    with pytest.raises(ExactShapError, match=cause):
+        checker.check(PAIR, subject, **options)
+
+
+def test_rational_work_does_not_load_sympy():
+    code = (
+        "import sys; from exactshap import checker, games, rules;"
+        "checker.check(games.glove(1, 2), rules.banzhaf);"
+        "checker.refute(rules.banzhaf, 'efficiency');"
+        "sys.exit('sympy' in sys.modules)"
+    )
+    assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0

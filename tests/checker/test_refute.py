@@ -1,0 +1,123 @@
+from fractions import Fraction
+from itertools import count
+
+import pytest
+
+from exactshap import ExactShapError, checker, rules, shapley
+
+
+def bonus_if(test):
+    """The Shapley value, and 1 more for the first player of a game that passes the test."""
+
+    def rule(v):
+        payoffs = dict(shapley(v))
+        if len(v.players) > 1 and test(v):
+            payoffs[v.players[0]] += 1
+        return payoffs
+
+    return rule
+
+
+def test_a_verdict_reads_as_a_few_sentences():
+    assert str(checker.refute(rules.fixed_order, "symmetry")).splitlines() == [
+        "symmetry: violated (games of up to 4 players, with any v(∅))",
+        "  The axiom: if v(S∪i) = v(S∪j) for all S holding neither, then ψ_i = ψ_j.",
+        "  v:  ∅ ↦ 0, {1} ↦ 0, {2} ↦ 0, {1,2} ↦ 1",
+        "  Players 1 and 2 are symmetric.",
+        "  The payoffs are ψ(v) = (1: 0, 2: 1).",
+        "  So ψ_1(v) = 0, but it should equal ψ_2(v) = 1.",
+        "  The gap is 1.",
+    ]
+
+
+@pytest.mark.parametrize(
+    "test",
+    [
+        lambda v: v(v.players[0]) == v(v.players[1]),
+        lambda v: v(v.players) < 0,
+        lambda v: v(v.players) == 1234,
+        lambda v: v(v.players).denominator > 1,
+        lambda v: len(v.players) == 4,
+        lambda v: "age" in v.players,
+        lambda v: 0 in v.players,
+    ],
+)
+def test_a_fault_is_found_where_it_hides(test):
+    verdict = checker.refute(bonus_if(test), "efficiency")
+    assert (verdict.status, verdict.witness.gap) == ("violated", 1)
+    assert test(verdict.witness.games[0])
+
+
+def test_some_rules_need_three_players_to_differ():
+    assert checker.refute(rules.equal_surplus, "null_player", max_players=2).ok
+    assert not checker.refute(rules.equal_surplus, "null_player").ok
+    assert checker.refute(shapley, "symmetry", max_players=1).status == "vacuous"
+
+
+def test_a_violation_that_needs_a_base_value_says_so():
+    def forgetful(v):
+        return [v(v.players) / len(v.players)] * len(v.players)
+
+    verdict = checker.refute(forgetful, "efficiency")
+    assert verdict.needs_base_value
+    assert "needs v(∅) ≠ 0" in str(verdict)
+    assert checker.refute(forgetful, "efficiency", zero_empty=True).status == "no counterexample"
+
+
+def test_a_fault_that_needs_a_special_game_and_special_players_needs_no_luck():
+    for seed in range(2):
+        verdict = checker.refute(rules.equal_among_non_null, "consistency", seed=seed, trials=1)
+        assert (verdict.status, verdict.needs_base_value) == ("violated", False)
+
+
+def test_a_seed_repeats():
+    rule = bonus_if(lambda v: v(v.players) % 97 == 31)
+    assert str(checker.refute(rule, "efficiency", seed=3)) == str(
+        checker.refute(rule, "efficiency", seed=3)
+    )
+
+
+@pytest.mark.parametrize(
+    ("rule", "cause"),
+    [
+        (lambda v: [v(d) / v(d) * x for d, x in shapley(v).items()], "ZeroDivisionError"),
+        (lambda v: None, "not None"),
+        (lambda v: [float("nan")] * len(v.players), "not a finite number"),
+        (lambda v: [], "0 payoffs"),
+    ],
+)
+def test_a_rule_that_fails_is_undefined(rule, cause):
+    verdict = checker.refute(rule, "efficiency", max_players=2)
+    assert (verdict.status, verdict.ok) == ("undefined", False)
+    assert cause in str(verdict)
+    assert verdict.witness.replay()
+
+
+def test_a_rule_that_declares_its_domain_is_judged_there():
+    verdict = checker.refute(lambda v: rules.banzhaf(v, normalize=True), "efficiency", trials=20)
+    assert verdict.status == "no counterexample"
+    assert "The rule is undefined in" in str(verdict)
+    assert verdict.undefined_on.replay()
+
+
+def test_floats_are_allowed_their_rounding_and_no_more():
+    def scaled(factor):
+        return lambda v: [float(x) * factor for x in shapley(v).values()]
+
+    assert "1e-09" in checker.refute(scaled(1), "efficiency", trials=20).reason
+    assert checker.refute(scaled(1), "efficiency", tolerance=0).status == "violated"
+    assert checker.refute(scaled(1.000001), "efficiency").status == "violated"
+
+
+def test_a_violation_that_does_not_recur_is_no_witness():
+    calls = count()
+    verdict = checker.refute(bonus_if(lambda v: next(calls) == Fraction(5)), "efficiency")
+    assert (verdict.status, verdict.witness) == ("undecided", None)
+
+
+@pytest.mark.parametrize(
+    "options", [{"max_players": 0}, {"max_players": 11}, {"seed": "a"}, {"tolerance": -1}]
+)
+def test_bad_options(options):
+    with pytest.raises(ExactShapError, match=next(iter(options))):
+        checker.refute(shapley, "efficiency", **options)
