@@ -99,6 +99,20 @@ def test_latex_compiles_whatever_the_names(tmp_path):
     assert run.returncode == 0, run.stdout[-1500:].decode("latin-1")
 
 
+@pytest.mark.skipif(shutil.which("pdflatex") is None, reason="needs pdflatex")
+def test_long_names_stay_within_their_columns_in_latex(tmp_path):
+    names = ["annual_income_before_taxes", "Research and Development", "Москва", "é 北京", "<b>"]
+    game = Game(names, lambda S: len(S) ** 2)
+    parts = [steps(game, route=route, max_rows=8).document() for route in ROUTES]
+    latex = Document("", [block for part in parts for block in part.blocks]).render("latex")
+    (tmp_path / "steps.tex").write_text(latex, encoding="utf-8")
+    command = ["pdflatex", "-interaction=nonstopmode", "-halt-on-error", "steps.tex"]
+    run = subprocess.run(command, cwd=tmp_path, capture_output=True, timeout=300, check=True)
+    excesses = re.findall(rb"Overfull \\hbox \(([0-9.]+)pt", run.stdout)
+    assert max(map(float, excesses), default=0) < 3  # the space beside a column
+    assert r"\glyphornumber{5317}{北}" in latex
+
+
 def test_a_page_has_figures_and_refers_to_nothing_outside():
     pytest.importorskip("matplotlib")
     game = Game.from_vector([1, 2, 7], order="size", players=["<b>", "$a$"])

@@ -132,7 +132,8 @@ def _part(steps: Steps, term: Term) -> Math:
 
 def _part_cell(steps: Steps, term: Term) -> Inline:
     """A subscript cannot wrap, so long names stand beside the game and not under it."""
-    if sum(len(str(player)) for player in steps.game.players) <= 14:
+    names = "".join(map(str, steps.game.players))
+    if len(names) <= 14 and names.isascii():
         return _part(steps, term)
     return formula(operand(term.amount), " · ", sub("u", "T")), ", ", equal(T, set_of(steps, term))
 

@@ -41,7 +41,7 @@ _STYLE = """<style>
 .exactshap table .r { text-align: right }
 .exactshap .note, .exactshap figcaption { font-size: .9em; opacity: .8 }
 .exactshap figure { margin: 1.5em 0; break-inside: avoid }
-.exactshap figure svg { max-width: 100%; height: auto }
+.exactshap figure svg { max-width: max(100%, 34em); height: auto }
 .exactshap pre { overflow-x: auto; padding: .8em; background: #8881 }
 .exactshap hr { margin: 3em 0; break-after: page }
 .exactshap .good { color: #0072b2 }
@@ -95,7 +95,8 @@ def _block(block: Block, top: int) -> str:
         case Table():
             return _table(block)
         case Figure(svg, caption):
-            return f"<figure>{svg}<figcaption>{_inline(caption)}</figcaption></figure>"
+            drawing = f'<div class="wide">{svg}</div>'
+            return f"<figure>{drawing}<figcaption>{_inline(caption)}</figcaption></figure>"
     return "<hr>"
 
 

@@ -1,4 +1,4 @@
-"""Documents for pdflatex, with only the packages that every TeX distribution has."""
+"""Documents for pdflatex or lualatex, with only the packages that every TeX distribution has."""
 
 from __future__ import annotations
 
@@ -27,8 +27,12 @@ from exactshap.teaching._document import (
 from exactshap.teaching._math import SIGNS, Math
 
 PREAMBLE = r"""\documentclass[11pt]{article}
-\usepackage[T1]{fontenc}
-\IfFileExists{lmodern.sty}{\usepackage{lmodern}}{}
+\ifdefined\Umathchar
+  \usepackage{fontspec} % For names in other scripts, add \setmainfont{a font that has them}.
+\else
+  \usepackage[T1]{fontenc}
+  \IfFileExists{lmodern.sty}{\usepackage{lmodern}}{}
+\fi
 \usepackage[a4paper,margin=2cm]{geometry}
 \usepackage{amsmath,amssymb,array,booktabs,longtable}
 \setlength{\parindent}{0pt}
@@ -37,17 +41,26 @@ PREAMBLE = r"""\documentclass[11pt]{article}
 \sloppy
 """
 
+_GLYPH = r"""% A character if the font has it, and else its number.
+\providecommand{\glyphornumber}[2]{\mbox{\ifdefined\Umathchar
+  \iffontchar\font"#1 #2\else\scriptsize[U+#1]\fi\else\scriptsize[U+#1]\fi}}
+"""
+
 _LINE = 88  # about as many characters as fit on a line
+_LONGEST_UNBROKEN = 20  # characters of a name
 _MOST_UNBROKEN_ROWS = 14
 _NAME = re.compile(r"(, ?)?(\\text\{(?:[^{}\\]|\\.|\{[^{}]*\})*\})")
 _SYMBOLS = SIGNS | {"−": "-", "′": "{}'", "⊂": r"\subset", "⇒": r"\Rightarrow"}
 _NOT_IN_THE_FONTS = re.compile(r"[^\n -~¡-ž–—‘’“”„•€]|[ĦħĸĿŀŉŦŧ]")
+
+_BREAK_AFTER = re.compile(rf"(?:\\_|{_NOT_IN_THE_FONTS.pattern})(?![}}\u0300-\u036f]|$)")
 
 
 def render(document: Document, standalone: bool) -> str:
     title = document.title and rf"\section*{{{escape_latex(document.title)}}}"
     body = "\n\n".join(filter(None, [title, *map(_block, document.blocks)]))
     body = _NOT_IN_THE_FONTS.sub(_character, unicodedata.normalize("NFC", body)) + "\n"
+    body = _GLYPH * (r"\glyphornumber" in body) + body
     return f"{PREAMBLE}\\begin{{document}}\n\n{body}\n\\end{{document}}\n" if standalone else body
 
 
@@ -58,7 +71,7 @@ def _character(match: re.Match[str]) -> str:
         return rf"\ensuremath{{{_SYMBOLS[character]}}}"
     if character in "₀₁₂₃₄₅₆₇₈₉":
         return rf"\textsubscript{{{unicodedata.digit(character)}}}"
-    return " " if character.isspace() else rf"\mbox{{\scriptsize[U+{ord(character):04X}]}}"
+    return " " if character.isspace() else rf"\glyphornumber{{{ord(character):04X}}}{{{character}}}"
 
 
 def _block(block: Block) -> str:
@@ -92,7 +105,7 @@ def _table(table: Table) -> str:
     if table.footer:
         lines += [r"\midrule", *map(_row, table.footer)]
     rows = [table.header, *table.rows, *table.footer]
-    widths = [max(len(plain(cell)) for cell in column) + 3 for column in zip(*rows, strict=True)]
+    widths = [max(map(_width, column)) + 3 for column in zip(*rows, strict=True)]
     if sum(widths) <= _LINE:
         kind = "longtable" if len(rows) > _MOST_UNBROKEN_ROWS else "tabular"
         if kind == "tabular":
@@ -108,7 +121,14 @@ def _table(table: Table) -> str:
         for side, share in zip(table.alignment, shares, strict=True)
     )
     wrapped = _environment("longtable", f"{{{columns}}}", [*lines, r"\bottomrule"])
-    return f"{{\\footnotesize\\setlength{{\\tabcolsep}}{{3pt}}\n{wrapped}}}"
+    lengths = r"\setlength{\tabcolsep}{3pt}\setlength{\extrarowheight}{3pt}"
+    return f"{{\\footnotesize{lengths}\n{wrapped}}}"
+
+
+def _width(cell: Inline) -> int:
+    """In characters. One that pdflatex prints by its number takes the room of seven."""
+    text = plain(cell)
+    return len(text) + 6 * sum(c not in _SYMBOLS for c in _NOT_IN_THE_FONTS.findall(text))
 
 
 def _row(cells: Sequence[Inline]) -> str:
@@ -121,9 +141,22 @@ def _inline(content: Inline) -> str:
 
 
 def _breakable(name: re.Match[str]) -> str:
-    """A name in a formula, where the line may break after a comma before it or a space in it."""
+    """A name in a formula, where the line may break after a comma before it, or within it."""
     comma = r",\allowbreak" if name[1] else ""
-    return comma + (name[2].replace(" ", r" }\allowbreak\text{") if len(name[2]) > 20 else name[2])
+    mark = r"}\allowbreak\text{"
+    spaced = name[2].replace(" ", " " + mark) if _width(name[2]) > _LONGEST_UNBROKEN else name[2]
+    return comma + _with_breaks(spaced, mark)
+
+
+def _with_breaks(latex: str, mark: str) -> str:
+    """The mark after each character that is not in the font, and each _ of a long word."""
+
+    def broken(word: re.Match[str]) -> str:
+        if word[0].isascii() and len(word[0].replace(mark, "")) <= _LONGEST_UNBROKEN:
+            return word[0]
+        return _BREAK_AFTER.sub(lambda end: end[0] + mark * (end[0] not in _SYMBOLS), word[0])
+
+    return re.sub("[^ ]+", broken, latex)
 
 
 def _span(span: Span) -> str:
@@ -134,4 +167,4 @@ def _span(span: Span) -> str:
             return rf"\textbf{{{escape_latex(text)}}}"
         case Code(text):
             return rf"\texttt{{{escape_latex(text)}}}"
-    return escape_latex(span)
+    return _with_breaks(escape_latex(span), r"\allowbreak{}")
