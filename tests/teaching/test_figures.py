@@ -75,14 +75,31 @@ def test_rules_side_by_side_with_one_undefined():
 
 
 @given(st.lists(st.integers(-3, 6), min_size=8, max_size=8), st.booleans())
-def test_the_cores_corners_agree_with_the_linear_program(worths, cost):
+def test_the_cores_corners_are_the_feasible_crossings_of_its_constraints(worths, cost):
     game = Game.from_vector(worths, order="size")
-    corners = core_corners(game, cost)
-    assert bool(corners) == bool(rules.core(game, cost=cost))
-    for corner in corners:
-        slacks = [sum(corner[d - 1] for d in S) - game(S) + game(()) for S in game.coalitions()]
-        assert all(slack <= 0 if cost else slack >= 0 for slack in slacks)
-        assert slacks[-1] == 0
+    *proper, everyone = [
+        ([int(d in S) for d in (1, 2, 3)], int(game(S) - game(()))) for S in game.coalitions() if S
+    ]
+    crossings = set()
+    for pair in combinations(proper, 2):
+        matrix, gains = zip(*pair, everyone, strict=True)
+        if round(np.linalg.det(matrix)):  # then it is ±1, and the solution is whole
+            x = np.linalg.solve(matrix, gains).round()
+            if all((row @ x - gain) * (-1 if cost else 1) >= 0 for row, gain in proper):
+                crossings.add(tuple(map(int, x)))
+    assert sorted(core_corners(game, cost)) == sorted(crossings)
+    assert bool(crossings) == bool(rules.core(game, cost=cost))
+
+
+def test_the_core_is_drawn_round_its_corners_which_the_key_lists():
+    # Each gets from 0 to 4, 5 or 6 of 10: a triangle of side 5 less one of side 1, out of side 10.
+    ax = teaching.plot_triangle(
+        Game.from_vector([0, 0, 0, 4, 5, 6, 10], order="size"), ax=offscreen()
+    )
+    corners = [patch.get_xy().T for patch in ax.patches]
+    whole, core = (abs(x[:-1] @ y[1:] - x[1:] @ y[:-1]) for x, y in corners)
+    assert core / whole == pytest.approx((25 - 1) / 100)
+    assert all(corner in texts(ax)[9] for corner in ["(4, 0, 6)", "(4, 5, 1)", "(0, 5, 5)"])
 
 
 def test_the_core_of_a_convex_game_has_the_marginal_vectors_for_corners():

@@ -174,7 +174,7 @@ def is_valid_at(allocation: Allocation, at: At) -> bool:
     if not symbols_in(*counts):
         return True
     are_whole = all(place(count, at).is_integer() for count in counts)
-    bounds = getattr(allocation, "valid_for")  # noqa: B009
+    bounds = allocation.valid_for  # type: ignore[attr-defined]
     return are_whole and bool(bounds.subs({n: put(n) for n in symbols_in(*counts)}))
 
 

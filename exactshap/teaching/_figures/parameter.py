@@ -98,8 +98,9 @@ def _variable(allocation: Allocation, symbol: object) -> Number:
         return next(iter(free.values()))
     if symbol is None or str(symbol) not in free:
         asked = "one symbol" if symbol is None else f"the symbol {symbol}"
+        advice = ": fix the others with at=, or --set on the command line" * (len(free) > 1)
         raise InputError(
-            f"the payoffs must depend on {asked}, but depend on {', '.join(free) or 'none'}"
+            f"the payoffs must depend on {asked}, but depend on {', '.join(free) or 'none'}{advice}"
         )
     variable = free.pop(str(symbol))
     for other in free.values():

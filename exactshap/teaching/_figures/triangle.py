@@ -22,7 +22,7 @@ Point = tuple[Number, ...]
 
 
 def plot_triangle(game: Game, *, cost: bool = False, at: At = None, ax: Axes | None = None) -> Axes:
-    """For three players: the core, the six marginal vectors, and φ as their mean.
+    """For three players: the core and its corners, the six marginal vectors, and φ, their mean.
 
     At a corner of the triangle, two players get what they are worth alone and the third gets the
     rest. With `cost`, the core is where no coalition pays more than its worth.
@@ -52,12 +52,14 @@ def plot_triangle(game: Game, *, cost: bool = False, at: At = None, ax: Axes | N
         added = marginal_vector(game, [game.players[i] for i in order])
         vectors.setdefault(tuple(added.values()), []).append("".join(str(i + 1) for i in order))
     texts = [f"{', '.join(orders)}: {_point(vector)}" for vector, orders in vectors.items()]
-    ax = canvas.axes(ax, 6.6 + 0.075 * max(28, canvas.longest(texts)), 4.8)
+    core = core_corners(drawn, cost)
+    ends = [_point(corner) for corner in core]
+    listed = canvas.lines(*(", ".join(ends[i : i + 2]) for i in range(0, len(ends), 2)))
+    ax = canvas.axes(ax, 6.6 + 0.075 * max(28, canvas.longest([*texts, listed])), 4.8)
 
     ax.fill(*zip(*outline, strict=True), facecolor="#F7F7F7", edgecolor=GREY, zorder=0)
     _name_corners(ax, game, outline, sign(surplus), cost)
-    core = [project(corner) for corner in core_corners(drawn, cost)]
-    mark, words = _draw_core(ax, core)
+    mark, words = _draw_core(ax, [project(corner) for corner in core])
     entries = [(mark, words.replace("the core", "the core of the costs") if cost else words)]
     letters: dict[tuple[float, float], str] = {}
     for letter, vector in zip("abcdef", vectors, strict=False):
@@ -78,6 +80,7 @@ def plot_triangle(game: Game, *, cost: bool = False, at: At = None, ax: Axes | N
     [star] = ax.plot(0, 0, "*", markersize=17, color=ORANGE, markeredgecolor=INK, zorder=5)
     [dot] = ax.plot([], [], "o", color=INK, markersize=6)
     [blank] = ax.plot([], [], " ")
+    entries += [(blank, listed)] * bool(core)
     entries += [(star, f"φ = {_point(value)}"), (dot, "marginal vectors, by order of arrival:")]
     entries += [
         (blank, f"{letter})  {text}") for letter, text in zip("abcdef", texts, strict=False)
