@@ -5,13 +5,15 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any
 
-from exactshap._cli.output import allocation_record, json_text, numbers_text
+from exactshap._cli.output import aligned, allocation_record, json_text
 from exactshap._formats.writing import csv_text, number_cell
 from exactshap._numbers.kinds import Number, symbols_in
 from exactshap._numbers.printing import as_decimal, as_text
 from exactshap.models import Explanation
+from exactshap.models._explanation import is_too_long
 
 _TABLE_DIGITS = 6
+_LEFT_OUT = "(long)"
 
 
 def explanations_text(by_row: Mapping[int, Explanation], form: str, digits: int | None) -> str:
@@ -40,10 +42,14 @@ def explanations_text(by_row: Mapping[int, Explanation], form: str, digits: int 
 def _table(row: int, explanation: Explanation, digits: int) -> str:
     numbers = [(str(player), value) for player, value in explanation.items()]
     numbers += [("base value", explanation.base_value), ("prediction", explanation.prediction)]
-    heading = "".join(
-        f"{line}\n" for line in (f"Row {row}: {explanation.summary()}", *explanation.notes)
-    )
-    return heading + numbers_text(("feature", "value"), numbers, "table", digits)
+    lines = [f"Row {row}: {explanation.summary()}", *explanation.notes]
+    cells = [["feature", "value", "decimal"]]
+    for label, number in numbers:
+        decimal = "" if symbols_in(number) else as_decimal(number, digits)
+        cells.append([label, _LEFT_OUT if is_too_long(number) else as_text(number), decimal])
+    if any(value == _LEFT_OUT for _, value, _ in cells):
+        lines.append(f"A value shown as {_LEFT_OUT} is written in full by --format json or csv.")
+    return "".join(f"{line}\n" for line in lines) + aligned(cells)
 
 
 def _record(row: int, explanation: Explanation, digits: int | None) -> dict[str, Any]:

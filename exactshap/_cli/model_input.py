@@ -15,8 +15,9 @@ from exactshap._errors import ExactShapError, InputError, import_optional
 from exactshap._formats.model_rows import Record
 from exactshap.models._arguments import REMOVALS
 from exactshap.models._black_box.dtypes import typed
-from exactshap.models._black_box.game import function_of, trained_on
+from exactshap.models._black_box.game import function_of
 from exactshap.models._explain import is_formula
+from exactshap.models._libraries import trained_on
 from exactshap.models._trees import TreeModel, is_tree_model, load_model
 
 columns_option = click.option(

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import csv
 import math
 import re
 from collections import Counter
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Any
@@ -13,10 +14,11 @@ from typing import Any
 from exactshap._base.players import show_players
 from exactshap._errors import ExactShapError, InputError
 from exactshap._formats.cells import CellReader, is_numeral
-from exactshap._formats.reading import PathLike, located
-from exactshap._formats.rows import Row, read_rows
+from exactshap._formats.reading import PathLike, located, read_text
+from exactshap._formats.rows import Row, split_rows
 from exactshap._numbers.kinds import Number
 
+INTEGER = re.compile(r"[+-]?[0-9]{1,100}")
 _MISSING = re.compile(r"|n/?a|[+-]?nan|null|none|<na>|#n/a", re.IGNORECASE)
 _INFINITE = re.compile(r"[+-]?inf(inity)?", re.IGNORECASE)
 _TOTAL = re.compile(r"(grand )?totals?:?|sum:?", re.IGNORECASE)
@@ -41,6 +43,8 @@ class DataFile:
     rows: list[Row]
     exact: Callable[[str], Number]
     """Reads a cell without rounding, by the decimal mark of this file."""
+    padded: Mapping[str, set[str]]
+    """Cells are trimmed. For those that had spaces around them, this has what the file says."""
 
     @property
     def width(self) -> int:
@@ -48,6 +52,10 @@ class DataFile:
 
     def texts(self, column: int) -> list[str]:
         return [row.cells[column] for row in self.rows]
+
+    def spellings(self, cell: str) -> list[str]:
+        """A cell, and the same with its spaces, which pandas would have kept for training."""
+        return [cell, *sorted(self.padded.get(cell, ()))]
 
     def place_of(self, name: Hashable) -> int:
         """The column of this name, or else the only one that differs in letter case or spacing."""
@@ -122,9 +130,10 @@ def read_data(path: PathLike, *, header: bool | None = None) -> DataFile:
 
     A first column without a name, which is how pandas and R write row labels, is left out.
     """
-    grid = read_rows(path)
-    rows = grid.below_title() if header is not False else grid.rows
+    text = read_text(path)
     with located(str(path)):
+        grid = split_rows(text)
+        rows = grid.below_title() if header is not False else grid.rows
         if header is None and rows:
             header = _is_header(rows[0].cells)
         if len(rows) <= bool(header):
@@ -140,10 +149,20 @@ def read_data(path: PathLike, *, header: bool | None = None) -> DataFile:
         _refuse_totals(rows)
     names, body = (tuple(rows[0].cells), rows[1:]) if header else (None, rows)
     reader = CellReader((cell for row in body for cell in row.cells), grid.delimiter)
-    found = DataFile(str(path), names, body, reader)._only(list(range(width)))
+    found = DataFile(str(path), names, body, reader, _padded(text, grid.delimiter))
+    found = found._only(list(range(width)))
     for at in reversed(range(width if names else 0)):
         if names and not names[at] and (at == 0 or not any(found.texts(at))):
             found = found.without(at)
+    return found
+
+
+def _padded(text: str, delimiter: str) -> dict[str, set[str]]:
+    found: dict[str, set[str]] = {}
+    for line in text.splitlines():  # one by one, since a space can hide an opening quote here
+        for cell in next(csv.reader([line], delimiter=delimiter)):
+            if cell != cell.strip():
+                found.setdefault(cell.strip(), set()).add(cell)
     return found
 
 

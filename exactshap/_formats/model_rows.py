@@ -2,22 +2,22 @@
 
 from __future__ import annotations
 
-import re
-from collections.abc import Callable, Hashable, Sequence
+import warnings
+from collections.abc import Hashable, Sequence
 from functools import partial
 from typing import Any, TypeAlias
 
-from exactshap._formats.cells import is_numeral
-from exactshap._formats.data import DataFile, is_blank, is_float
+from exactshap._formats.data import INTEGER, DataFile, is_blank, is_float
+from exactshap._formats.tree_cells import Reader, tree_cell_reader
 from exactshap._numbers.kinds import symbols_in
-from exactshap.models._black_box.game import function_of, trained_on
+from exactshap.models._black_box.game import function_of
 from exactshap.models._explain import is_formula
+from exactshap.models._libraries import trained_on
 from exactshap.models._trees import TreeModel
 
 Record: TypeAlias = dict[Hashable, Any] | list[Any]
 """One row: by name if the features have names, and else in the model's order."""
 
-_INTEGER = re.compile(r"[+-]?[0-9]{1,100}")
 _TRUTH = {"true": True, "false": False}
 
 
@@ -56,33 +56,26 @@ def _names_of(model: Any, first: DataFile) -> Sequence[Hashable] | None:
     return trained_on(function_of(model))
 
 
-def _cell_reader(
-    model: Any, files: Sequence[DataFile], feature: int
-) -> Callable[[DataFile, str], Any]:
+def _cell_reader(model: Any, files: Sequence[DataFile], feature: int) -> Reader:
     """A formula takes numerals exactly, trees take floats, and other models what pandas reads."""
     if is_formula(model):
         return DataFile.rational
-    if isinstance(model, TreeModel):
-        if feature in model.encoding.hashed:
-            return lambda _, cell: cell
-        labels = model.encoding.labels.get(feature)
-        return DataFile.float64 if labels is None else partial(_category, frozenset(labels))
     cells = {cell for file in files for cell in file.texts(feature)}
+    if isinstance(model, TreeModel):
+        return tree_cell_reader(model, feature, cells)
     if all(cell.lower() in _TRUTH for cell in cells):
         return lambda _, cell: _TRUTH[cell.lower()]
-    if all(map(_INTEGER.fullmatch, cells)):
+    if all(map(INTEGER.fullmatch, cells)):
         return lambda _, cell: int(cell)
     if all(map(is_float, cells)):
         return DataFile.float64
+    if (
+        padded := {each for file in files for cell in cells for each in file.spellings(cell)}
+        - cells
+    ):
+        warnings.warn(
+            f"text such as {min(padded)!r} is read without the spaces around it. If the model "
+            "was trained with them, call explain from Python",
+            stacklevel=2,
+        )
     return lambda file, cell: file.float64(cell) if is_blank(cell) else cell
-
-
-def _category(labels: frozenset[Hashable], file: DataFile, cell: str) -> Any:
-    """The label that a cell spells: "NA" and "007" stay text if the model knows them so."""
-    if cell in labels:
-        return cell
-    if is_blank(cell):
-        return None
-    if is_numeral(cell) and not all(isinstance(label, str) for label in labels):
-        return int(cell) if _INTEGER.fullmatch(cell) else file.float64(cell)
-    return cell

@@ -91,6 +91,27 @@ def read_labels(features: PlayersLike, count: int) -> Players:
     return labels
 
 
+def read_features(
+    features: PlayersLike | None, named: Mapping[Any, int] | None, count: int, *, x_is_named: bool
+) -> dict[Any, int]:
+    """The position of each feature by its label: one of `features`, or else the name that it has.
+
+    A name never moves to another feature.
+    """
+    if features is None and named:
+        return dict(named)
+    labels = read_labels(count if features is None else features, count)
+    if named and x_is_named and set(labels) == set(named):
+        return {label: named[label] for label in labels}
+    for place, label in enumerate(labels):
+        if named and isinstance(label, str) and named.get(label, place) != place:
+            raise InputError(
+                f"features= has {label!r} in place {place + 1}, but that is the name of feature "
+                f"{named[label] + 1}: keep the model's order, or give x as a mapping from name"
+            )
+    return {label: place for place, label in enumerate(labels)}
+
+
 def read_groups(
     features: Mapping[Any, int], groups: Mapping[Any, Any] | None
 ) -> tuple[Players, tuple[int, ...]]:

@@ -7,6 +7,8 @@ from fractions import Fraction
 import numpy as np
 
 from exactshap._base.game import Game, worth_of
+from exactshap._base.players import show_players
+from exactshap.models._columns import is_missing, same_value
 from exactshap.models._conditional import ConditionalWorth
 from exactshap.models._explanation import Facts
 from exactshap.models._request import Prepared, Request
@@ -43,10 +45,24 @@ def prepare_trees(model: TreeModel, request: Request) -> Prepared:
             background_size=None if rows is None else len(rows),
             x={label: cells[feature] for label, feature in labels.items()},
             library_prediction=None if theirs is None else Fraction(theirs[0, request.output or 0]),
-            notes=model.notes,
+            notes=(*model.notes, *_unseen(row, "x"), *_unseen(rows, request.noun)),
         )
 
     return Prepared(game, facts)
+
+
+def _unseen(rows: Rows | None, what: str) -> list[str]:
+    """The library takes such a label for a missing value, but it may be a slip of the pen."""
+    if rows is None:
+        return []
+    labels = dict.fromkeys(
+        cells[at]
+        for feature, cells in rows.categories.items()
+        for at in np.flatnonzero(np.isnan(rows.numbers[:, feature])).tolist()
+        if not is_missing(cells[at])
+    )
+    note = f"categories in {what} that training never saw count as missing: {show_players(labels)}"
+    return [note] if labels else []
 
 
 def _conditional(marginal: Game, row: Rows, rows: Rows) -> Game:
@@ -55,6 +71,8 @@ def _conditional(marginal: Game, row: Rows, rows: Rows) -> Game:
     assert isinstance(worth, MarginalWorth)
     x, others = row.numbers, rows.numbers
     differs = (others != x) & ~(np.isnan(others) & np.isnan(x))
+    for f in row.categories.keys() & rows.categories.keys():  # unseen labels all have one code
+        differs[:, f] = [not same_value(cell, row.categories[f][0]) for cell in rows.categories[f]]
     differing = [frozenset(players[worth.owners[f]] for f in np.flatnonzero(d)) for d in differs]
     outputs = [worth.model.output_at(each, worth.output) for each in worth.background.tolist()]
-    return Game(players, ConditionalWorth(players, differing, worth.weights, lambda: outputs))
+    return Game(players, ConditionalWorth(players, differing, worth.weights, outputs.copy))

@@ -5,14 +5,28 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from math import log10
 from typing import Any
 
 from exactshap._base.allocation import Allocation
 from exactshap._base.players import Player, Players
 from exactshap._numbers.arithmetic import difference, total
-from exactshap._numbers.kinds import Number, is_sympy
+from exactshap._numbers.kinds import Number, is_sympy, symbols_in
 from exactshap._numbers.printing import as_decimal, as_text
 from exactshap._numbers.substitute import Substitution
+
+_LONGEST = 120  # characters, in a constant that is printed in full
+
+
+def is_too_long(number: Number) -> bool:
+    """Whether nobody would read this constant in full. Path removal can give 10,000 digits."""
+    if isinstance(number, Fraction):  # writing it out only to count would take long
+        return (number.numerator * number.denominator).bit_length() * log10(2) > _LONGEST
+    return not symbols_in(number) and len(as_text(number)) > _LONGEST
+
+
+def _shown(number: Number) -> str:
+    return f"≈ {as_decimal(number, 15)}" if is_too_long(number) else as_text(number)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -125,8 +139,8 @@ class Explanation(Allocation):
         if size is not None and self.removal != "baseline":
             parts[-1] += f" over {size:,} row{'s' * (size != 1)}"
         parts.append(self.output_space + ("" if self.output is None else f" {self.output}"))
-        if self.gap is not None and self.gap != 0:
-            parts.append(f"the library's own output differs by {as_decimal(self.gap, 2)}")
+        if (gap := self.gap) is not None and gap != 0:
+            parts.append(f"the library's own output differs by {as_decimal(gap, 2)}")
         return ", ".join(parts)
 
     def to_shap(self) -> Any:
@@ -141,13 +155,19 @@ class Explanation(Allocation):
         return allocation_html(self, [self.summary(), *self.notes])
 
     def __repr__(self) -> str:
+        values = ", ".join(f"{player!r}: {_shown(value)}" for player, value in self.items())
         return (
-            f"{super().__repr__()[:-1]}, solved={self.solved!r}, removal={self.removal!r}, "
-            f"output_space={self.output_space!r}, background_size={self.background_size})"
+            f"Explanation({{{values}}}, base_value={_shown(self.base_value)}, "
+            f"rule={self.rule!r}, method={self.method!r}, solved={self.solved!r}, "
+            f"removal={self.removal!r}, output_space={self.output_space!r}, "
+            f"background_size={self.background_size})"
         )
 
     def __str__(self) -> str:
         rows = [*self.items(), ("base value", self.base_value), ("prediction", self.prediction)]
         width = max(len(str(label)) for label, _ in rows)
-        lines = [f"{label!s:<{width}}  {as_text(number)}" for label, number in rows]
-        return "\n".join([*lines, *(f"({line})" for line in (self.summary(), *self.notes))])
+        lines = [f"{label!s:<{width}}  {_shown(number)}" for label, number in rows]
+        remarks = [self.summary(), *self.notes]
+        if any(is_too_long(number) for _, number in rows):
+            remarks.append("≈ marks a value that is held exactly, but is too long to print")
+        return "\n".join([*lines, *(f"({remark})" for remark in remarks)])

@@ -12,6 +12,7 @@ from exactshap._errors import InputError
 from exactshap._numbers.coerce import Floats
 from exactshap._numbers.kinds import Number
 from exactshap.models._arguments import read_weights
+from exactshap.models._columns import Labels, columns_of
 from exactshap.models._distributions import Discrete, Gaussian
 from exactshap.models._explanation import Facts
 
@@ -54,7 +55,17 @@ class Request:
                 "a Gaussian background needs a polynomial, written as a SymPy expression. "
                 "For any other model, give rows or a Discrete distribution"
             )
-        return self.background.points if isinstance(self.background, Discrete) else self.background
+        if not isinstance(self.background, Discrete):
+            return self.background
+        names, points = self.x_names(), self.background.points
+        if names is None:
+            return points
+        if len(points[0]) != len(names):
+            raise InputError(f"x has {len(names)} features, and each point has {len(points[0])}")
+        return [dict(zip(names, point, strict=True)) for point in points]  # in x's order, always
+
+    def x_names(self) -> Labels | None:
+        return columns_of(self.x, "x")[0]
 
     def probabilities(self, count: int) -> tuple[Number, ...]:
         """The probability of each of the rows."""

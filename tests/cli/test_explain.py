@@ -82,15 +82,17 @@ def test_weights_groups_rows_and_csv(run):
 
 @pytest.mark.parametrize("library", ["xgboost", "lightgbm", "catboost"])
 def test_saved_models_read_numbers_and_categories_as_their_library_does(run, library):
-    pd, module = pytest.importorskip("pandas"), pytest.importorskip(library)
+    pd = pytest.importorskip("pandas")
+    module = pytest.importorskip(library, minversion="3.1" if library == "xgboost" else None)
     frame = pd.DataFrame(
         {
             "the size": [0.1, 0.0999999965, 0.0, np.nan, 0.3] * 12,
-            "region": pd.Categorical(["NA", "007", "EU"] * 20),
+            "region": pd.Categorical(["NA", "007", " EU"] * 20),
             "code": pd.Categorical([5, 10, 10, 20] * 15),
         }
     )
     y = (frame["the size"] > 0.05) + 2 * (frame.region == "NA") + 4 * (frame.code == 10)
+    y += 9 * (frame.region == " EU")
     if library == "xgboost":
         model = module.XGBRegressor(n_estimators=3, enable_categorical=True, n_jobs=1).fit(frame, y)
         model.save_model("model.json")
@@ -135,3 +137,43 @@ def test_bad_input_prints_a_message_and_no_result(run, model, data, options, mes
     result = run(model, *options, data=data)
     assert (result.exit_code, result.stdout) == (2, "")
     assert message in result.stderr
+
+
+def predictions(result):
+    assert result.exit_code == 0, result.stderr
+    return [float(F(row["prediction"])) for row in json.loads(result.stdout)["rows"]]
+
+
+@pytest.mark.parametrize("labels", [(True, False), ("True", "False"), ("01", "1"), (1, 2)])
+def test_catboost_categories_that_look_like_numbers(run, labels):
+    frame = pytest.importorskip("pandas").DataFrame({"a": labels * 9, "b": [0.5] * 18})
+    quiet = {"verbose": 0, "allow_writing_files": False, "thread_count": 1}
+    model = pytest.importorskip("catboost").CatBoostRegressor(iterations=9, **quiet)
+    model.fit(frame, [0, 1] * 9, cat_features=["a"]).save_model("model.json", format="json")
+    written = frame.astype({"a": float}) if labels == (1, 2) else frame
+    result = run("model.json", *JSON, data=written[:2].to_csv())
+    assert predictions(result) == pytest.approx(model.predict(frame[:2]), abs=1e-12)
+
+
+def test_ordered_categories_of_lightgbm(run):
+    pd = pytest.importorskip("pandas")
+    cut = pd.Categorical(["good", "fair", "ideal"] * 30, ["fair", "good", "ideal"], ordered=True)
+    frame = pd.DataFrame({"carat": range(90), "cut": cut})
+    model = pytest.importorskip("lightgbm").LGBMRegressor(n_estimators=2, n_jobs=1, verbose=-1)
+    model.fit(frame, cut.codes).booster_.save_model("model.txt")
+    result = run("model.txt", *JSON, data=frame[:3].to_csv())
+    assert predictions(result) == pytest.approx(model.predict(frame[:3]), abs=1e-12)
+
+
+def test_spaces_that_a_black_box_may_have_been_trained_with_are_reported(run):
+    pytest.importorskip("pandas")
+    result = run("explained:by_name", *JSON, data="a,b\n4, red\n", baseline="a,b\n0,blue\n")
+    assert values(result) == [[2, 2]]
+    assert "' red' is read without the spaces" in result.stderr
+
+
+def test_a_table_leaves_long_values_to_the_other_formats(run):
+    files = {"data": "a,b\n1e-200,1\n", "baseline": "a,b\n0,1\n"}
+    lines = run("explained:formula", **files).stdout.splitlines()
+    assert lines[3].split() == ["a", "(long)", "1.00000e-200"]
+    assert values(run("explained:formula", *JSON, **files)) == [[F(1, 10**200), 0]]

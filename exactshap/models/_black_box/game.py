@@ -10,18 +10,17 @@ import numpy as np
 
 from exactshap._base.batches import read_executor
 from exactshap._base.game import Game
-from exactshap._base.players import Player, read_players
 from exactshap._base.worth import Worth
 from exactshap._errors import InputError, InputTypeError
-from exactshap.models._arguments import read_groups, read_labels
+from exactshap.models._arguments import read_features, read_groups
 from exactshap.models._black_box.hybrids import are_identical, differences, read_inputs
 from exactshap.models._black_box.inquiry import Inquiry
 from exactshap.models._black_box.queries import Oracle
 from exactshap.models._black_box.sums import exact
 from exactshap.models._black_box.worth import BlackBoxWorth
-from exactshap.models._columns import Labels
 from exactshap.models._conditional import ConditionalWorth, are_equal
 from exactshap.models._explanation import Facts
+from exactshap.models._libraries import trained_on
 from exactshap.models._request import Prepared, Request
 
 BATCH_CELLS = 2**19
@@ -34,7 +33,7 @@ def prepare_black_box(model: Any, request: Request) -> Prepared:
     function = function_of(model)
     hybrids, named = read_inputs(request.x, request.rows(), request.noun, trained_on(function))
     width, count = len(hybrids.columns), len(hybrids.columns[0]) - 1
-    places = _places(named, request.features, width)
+    places = read_features(request.features, named, width, x_is_named=bool(request.x_names()))
     players, owners = read_groups(places, request.groups)
     weights = request.probabilities(count)
     rows = np.flatnonzero([weight != 0 for weight in weights])
@@ -50,7 +49,7 @@ def prepare_black_box(model: Any, request: Request) -> Prepared:
     differing = [frozenset(players[owners[f]] for f in np.flatnonzero(row)) for row in differs]
     weights = tuple(weights[row] for row in rows)
     worth: Worth = (
-        ConditionalWorth(players, differing, weights, lambda: exact(inquiry.at_rows))
+        ConditionalWorth(players, differing, weights, inquiry.outputs)
         if is_conditional
         else BlackBoxWorth(inquiry, players, owners, differing, weights, request.limit)
     )
@@ -80,21 +79,6 @@ def function_of(model: Any) -> Callable[[Any], Any]:
         "the model must be a function from rows to outputs, a fitted estimator, a SymPy "
         f"expression or the path of a saved tree model, not {type(model).__name__}"
     )
-
-
-def trained_on(function: Callable[[Any], Any]) -> Labels | None:
-    """The columns that an estimator was fitted to, if this is one of its methods and it knows."""
-    names = getattr(getattr(function, "__self__", function), "feature_names_in_", None)
-    return None if names is None else read_players(names)
-
-
-def _places(named: dict[Player, int] | None, features: Any, width: int) -> dict[Player, int]:
-    if named is not None and features is None:
-        return named
-    labels = read_labels(width if features is None else features, width)
-    if named is not None and set(labels) == set(named):
-        return {label: named[label] for label in labels}
-    return {label: place for place, label in enumerate(labels)}
 
 
 def _batch_size(given: Any, width: int) -> int:

@@ -89,8 +89,9 @@ def read_inputs(x: Any, background: Any, what: str, trained_on: Labels | None) -
     row_names, columns = columns_of(background, what)
     is_named = is_frame(background) and row_names != tuple(range(len(columns)))
     names = row_names if is_named else x_names or row_names
-    if names is not None and trained_on is not None and set(trained_on) <= set(names):
-        names = trained_on
+    if names is not None and trained_on is not None:
+        trained_on = _respelled(trained_on, names)
+        names = trained_on if set(trained_on) <= set(names) else names
     count = len(own if names is None else names)
     knows_columns = names is not None and names == trained_on
     if not knows_columns and len(own) != len(columns):
@@ -126,6 +127,12 @@ def are_identical(cell: Any, other: Any) -> bool:
             cell != cell and other != other
         )
     return (cell == other) is True
+
+
+def _respelled(trained_on: Labels, names: Labels) -> Labels:
+    """A model's names as the data has them. Libraries store text, LightGBM with _ for a space."""
+    given = {str(name).replace(" ", "_"): name for name in names}
+    return tuple(name if name in names else given.get(str(name), name) for name in trained_on)
 
 
 def _as_arrays(own: list[Array], columns: list[Array]) -> ArrayHybrids:

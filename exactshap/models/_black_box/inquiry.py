@@ -13,6 +13,7 @@ import numpy as np
 
 from exactshap._base.batches import lent_executor, map_batches
 from exactshap._base.work import tracked
+from exactshap._numbers.kinds import Number
 from exactshap.models._black_box.batching import Summed, Wanted, assembled, batches_of, run_batch
 from exactshap.models._black_box.dtypes import joined
 from exactshap.models._black_box.hybrids import Block
@@ -52,6 +53,10 @@ class Inquiry:
     def at_rows(self) -> Array:
         """The output for each of the rows."""
         return self._unmixed[1]
+
+    def outputs(self) -> list[Number]:
+        """The same, as exact numbers."""
+        return exact(self.at_rows)
 
     def sums(self, wanted: Wanted, *, repeat: bool = True) -> Iterator[Sums]:
         """For each cohort, the weighted sums of the outputs at its masks."""

@@ -73,7 +73,7 @@ def prepare_formula(model: Any, request: Request) -> Prepared:
             outputs = [
                 Substitution((), dict(zip(names, row, strict=True)))(formula) for row in rows
             ]
-            worth = ConditionalWorth(players, differing, weights, lambda: outputs)
+            worth = ConditionalWorth(players, differing, weights, outputs.copy)
             notes += worth.notes()
         else:
             numbers = [*weights, *(cell for row in rows for cell in row)]

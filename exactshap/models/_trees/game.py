@@ -8,11 +8,9 @@ from typing import Any
 import numpy as np
 
 from exactshap._base.game import Game
-from exactshap._base.players import (
-    PlayersLike,
-)
+from exactshap._base.players import PlayersLike
 from exactshap._errors import InputError
-from exactshap.models._arguments import read_groups, read_labels, read_output, read_weights
+from exactshap.models._arguments import read_features, read_groups, read_output, read_weights
 from exactshap.models._trees.model import TreeModel
 from exactshap.models._trees.readers import load_model
 from exactshap.models._trees.rows import Rows
@@ -83,13 +81,11 @@ def feature_labels(
     model: TreeModel, row: Rows, rows: Rows | None, features: PlayersLike | None
 ) -> dict[Any, int]:
     """The position in the model of each feature, by its label, in the order of x."""
-    if features is None and row.columns:
-        return dict(row.columns)
-    if features is None and rows is not None and rows.columns:
-        features = sorted(rows.columns, key=rows.columns.__getitem__)
-    default = model.feature_names or model.feature_count
-    labels = read_labels(default if features is None else features, model.feature_count)
-    return {label: place for place, label in enumerate(labels)}
+    own = {name: place for place, name in enumerate(model.feature_names or ())}
+    if rows is not None and rows.columns:
+        own = dict(sorted(rows.columns.items(), key=lambda pair: pair[1]))
+    named = row.columns or own
+    return read_features(features, named, model.feature_count, x_is_named=bool(row.columns))
 
 
 def _require_covers(model: TreeModel) -> None:

@@ -14,8 +14,20 @@ import numpy as np
 
 from exactshap._base.players import show_players
 from exactshap._errors import InputError, InputTypeError
-from exactshap.models._columns import Labels, columns_of, is_category, is_missing, places_of
+from exactshap.models._columns import (
+    Labels,
+    columns_of,
+    is_category,
+    is_frame,
+    is_missing,
+    places_of,
+)
 from exactshap.models._trees.tree import Array, as_float32
+
+LOST_LABELS = (
+    "before version 3.1, XGBoost did not store the labels of categories, so it is not known which "
+    "code a value has: from Python, give a DataFrame with the training dtypes or an array of codes"
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,6 +75,8 @@ class Encoding:
     """Whether an array of numbers holds codes, where other libraries would look for labels."""
     coded_by_dtype: frozenset[int] = frozenset()
     """The features for which a category column's own codes count, if the model has no labels."""
+    lost_labels: bool = False
+    """Whether those features may have had labels in training, which the model did not keep."""
     unknown_is_missing: bool = True
     """Whether a label that training never saw is missing, and not an error."""
     frame_labels: tuple[Labels, ...] = ()
@@ -84,6 +98,8 @@ class Encoding:
             names = tuple(like.columns)
         places = places_of(given, len(columns), names, count, what, self._spelling)
         columns = [columns[place] for place in places]
+        if self.lost_labels and self.coded_by_dtype and given and not is_frame(data):
+            raise InputError(LOST_LABELS)
         coded = self.takes_codes and given is None and all(map(_is_numeric, columns))
         known = {} if coded else self._labels_for(columns, what)
         own = {}
@@ -93,7 +109,7 @@ class Encoding:
             where = f"{what}, column {given[places[feature]] if given else feature + 1!r}"
             if feature in self.hashed:
                 categories[feature] = [_catboost_label(cell, where) for cell in column.tolist()]
-                found[:, feature] = [_hash_of(label) for label in categories[feature]]
+                found[:, feature] = [hash_of(label) for label in categories[feature]]
             elif feature in known:
                 categories[feature] = column.tolist()
                 found[:, feature] = self._codes(column, known[feature], where)
@@ -201,7 +217,7 @@ def _catboost_label(cell: Any, where: str) -> Any:
     raise InputError(f"{where}: a CatBoost category is text or an integer, not {cell!r}")
 
 
-def _hash_of(label: Any) -> int:
+def hash_of(label: Any) -> int:
     """CatBoost's code for a category: the low 32 bits of the first version of CityHash64."""
     from clickhouse_cityhash.cityhash import CityHash64
 

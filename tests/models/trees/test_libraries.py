@@ -5,7 +5,15 @@ import pytest
 
 from exactshap import shapley
 from exactshap.models._trees import is_tree_model, load_model, tree_game
-from tests.models.trees.zoo import ZOO, black_box_game, edge_rows, fitted, saved, take
+from tests.models.trees.zoo import (
+    ZOO,
+    black_box_game,
+    edge_rows,
+    fitted,
+    needs_recent_xgboost,
+    saved,
+    take,
+)
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 
@@ -29,6 +37,8 @@ def test_predictions_agree_on_both_sides_of_every_threshold(name):
 
 @pytest.mark.parametrize("name", ZOO)
 def test_shortcuts_equal_enumeration_and_agree_with_the_black_box(name):
+    if name == "xgb-vectors":
+        needs_recent_xgboost(name)
     live, _, predict = fitted(name)
     model = load_model(live)
     rows, output = edge_rows(name, model), model.output_count - 1

@@ -13,7 +13,7 @@ import pytest
 
 from exactshap import ExactShapError, shapley
 from exactshap.models._trees import is_tree_model, load_model, tree_game
-from tests.models.trees.zoo import fitted, pd, saved, training_data
+from tests.models.trees.zoo import fitted, needs_recent_xgboost, pd, saved, training_data
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 
@@ -120,6 +120,7 @@ def test_catboost_scale_and_labels_of_every_length():
     "name", ["hist-binary", "xgb-classes", "lgb-classes", "cat-classes", "lgb-binary"]
 )
 def test_a_row_is_read_by_its_labels_however_it_is_given(name):
+    needs_recent_xgboost(name)
     live, data, _ = fitted(name)
     model, rows = load_model(live), data.iloc[20:28]
     expected = model.predict(rows)
@@ -141,6 +142,7 @@ def test_a_row_is_read_by_its_labels_however_it_is_given(name):
     "name", ["tree-categories", "hist-classes", "lgb-binary", "cat-binary", "xgb-binary"]
 )
 def test_an_unseen_category(name):
+    needs_recent_xgboost(name)
     live, data, predict = fitted(name)
     rows = data[:20].assign(fruit=pd.Categorical(["quince"] * 20))
     if name.startswith("xgb"):
@@ -188,6 +190,7 @@ def test_catboost_spells_true_as_1():
 
 @pytest.mark.parametrize("name", ["xgb-binary", "lgb-binary", "hist-classes"])
 def test_the_self_check_notices_categories_coded_wrongly(name):
+    needs_recent_xgboost(name)
     live, data, _ = fitted(name)
     model = load_model(live)
     labels = model.encoding.labels[2]
@@ -356,6 +359,7 @@ def test_a_probability_that_xgboost_may_clip_is_refused():
 
 @pytest.mark.parametrize("name", ["xgb-classes", "lgb-classes"])
 def test_numbers_that_could_be_labels_or_codes_are_refused(name):
+    needs_recent_xgboost(name)
     live, data, _ = fitted(name)
     with pytest.raises(ExactShapError, match="an array as codes and a frame as labels"):
         tree_game(live, data.iloc[20].to_numpy(), background=data, output=0)
@@ -370,3 +374,37 @@ def test_a_model_without_labels_takes_a_frames_own_codes():
     assert floats(live, frame[:9]) == pytest.approx(predict(data[:9]).ravel(), abs=1e-6)
     with pytest.raises(ExactShapError, match="stores no category labels"):
         tree_game(live, frame.iloc[0], background=frame)
+
+
+def test_a_value_is_not_taken_for_a_code_where_xgboost_lost_the_labels(tmp_path):
+    path, (_, data, predict) = saved("xgb-classes", tmp_path), fitted("xgb-classes")
+    document = json.loads(path.read_text())
+    document["learner"]["gradient_booster"]["model"].pop("cats", None)  # as version 3.0 saves it
+    path.write_text(json.dumps(document))
+    assert floats(path, data[:9]) == pytest.approx(predict(data[:9]), abs=1e-6)
+    for x in (data.iloc[20], dict(data.iloc[20])):
+        with pytest.raises(ExactShapError, match="did not store the labels"):
+            floats(path, x)
+
+
+def test_lightgbm_labels_are_not_given_to_a_column_that_only_has_the_same_codes():
+    codes = np.random.default_rng(0).integers(3, size=(200, 2))
+    ordered = pd.Categorical.from_codes(codes[:, 1], [7, 2, 0], ordered=True)
+    frame = pd.DataFrame({"a": codes[:, 0], "b": ordered})
+    model = pytest.importorskip("lightgbm").LGBMRegressor(n_estimators=2, n_jobs=1, verbose=-1)
+    model.fit(frame, codes @ [1, 3], categorical_feature=["a"])
+    assert floats(model, frame[:20]) == pytest.approx(model.predict(frame[:20]), abs=1e-13)
+    with pytest.raises(ExactShapError, match="dtypes of the training data"):
+        floats(model, frame[:20].to_dict("records"))
+
+
+@pytest.mark.parametrize("declared", [{"classes_count": 5}, {"class_names": [0, 1, 2, 4]}])
+def test_catboost_classes_without_training_rows_would_shift_the_outputs(declared, tmp_path):
+    model = pytest.importorskip("catboost").CatBoostClassifier(iterations=1, **declared, **QUIET)
+    model.fit(X, np.arange(len(X)) % 3 * 2).save_model(str(tmp_path / "m.json"), format="json")
+    with pytest.raises(ExactShapError, match="classes that its training data did not have"):
+        load_model(tmp_path / "m.json")
+
+
+def test_a_class_without_a_module_is_no_tree_model():
+    assert not is_tree_model(type("Made", (), {"__module__": None})())

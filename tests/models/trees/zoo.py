@@ -64,9 +64,8 @@ def _sklearn(name, **options):
 
 def _xgboost(name, **options):
     xgboost = pytest.importorskip("xgboost")
-    model = getattr(xgboost, name)(
-        n_estimators=3, max_depth=3, n_jobs=1, enable_categorical=True, **options
-    )
+    options["enable_categorical"] = options.get("tree_method") != "exact"
+    model = getattr(xgboost, name)(n_estimators=3, max_depth=3, n_jobs=1, **options)
     return model, lambda X: model.predict(X, output_margin=True)
 
 
@@ -140,6 +139,12 @@ def fitted(name):
         warnings.simplefilter("ignore")
         model.fit(X, y, sample_weight=weights)
     return Fitted(model, X, lambda rows: np.reshape(predict(rows), (len(rows), -1)))
+
+
+def needs_recent_xgboost(name):
+    """XGBoost 3.0 stores no category labels, and no covers for vector leaves."""
+    if name.startswith("xgb"):
+        pytest.importorskip("xgboost", minversion="3.2" if name == "xgb-vectors" else "3.1")
 
 
 def take(data, places):

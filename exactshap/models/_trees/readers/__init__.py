@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from exactshap._errors import ExactShapError, InputError, InputTypeError
+from exactshap.models._libraries import ancestry, package_of
 from exactshap.models._trees.model import BLACK_BOX, TreeModel, unsupported
 from exactshap.models._trees.readers import catboost, lightgbm, sklearn, xgboost
 
@@ -34,7 +35,7 @@ _FORMATS = (
 
 def is_tree_model(model: object) -> bool:
     """Whether this is a `TreeModel`, or an object that `load_model` has a reader for."""
-    return isinstance(model, TreeModel) or any(name in _READERS for name in _ancestry(model))
+    return isinstance(model, TreeModel) or any(name in _READERS for name in ancestry(model))
 
 
 def load_model(source: Any) -> TreeModel:
@@ -50,11 +51,11 @@ def load_model(source: Any) -> TreeModel:
         return source
     if isinstance(source, str | os.PathLike):
         return _read_file(Path(source))
-    for name in _ancestry(source):
+    for name in ancestry(source):
         if name in _READERS:
             _require_own_prediction(source, name[0])
             return _READERS[name](source)
-    if ("sklearn", "Pipeline") in _ancestry(source):
+    if ("sklearn", "Pipeline") in ancestry(source):
         raise unsupported(
             "a Pipeline, only its last step, on rows that the others have transformed"
         )
@@ -63,15 +64,11 @@ def load_model(source: Any) -> TreeModel:
     )
 
 
-def _ancestry(model: object) -> list[tuple[str, str]]:
-    return [(kind.__module__.partition(".")[0], kind.__name__) for kind in type(model).__mro__]
-
-
 def _require_own_prediction(model: object, package: str) -> None:
     """A subclass that predicts in its own way is no longer the sum of its trees."""
     for method in ("predict", "predict_proba", "decision_function"):
         owner = next((kind for kind in type(model).__mro__ if method in vars(kind)), None)
-        if owner is not None and owner.__module__.partition(".")[0] != package:
+        if owner is not None and package_of(owner) != package:
             raise unsupported(f"{owner.__name__}, which has a {method} of its own")
 
 

@@ -76,6 +76,10 @@ def read_document(document: Any) -> TreeModel:
     count = len(trees[0].outputs) if trees else np.size(bias)
     if any(len(tree.outputs) != count for tree in trees):
         raise InputError("the trees have not all the same number of outputs")
+    classes = about.get("class_params", {})
+    declared = max(classes.get("classes_count", 0), len(classes.get("class_names", ())))
+    if count > 1 and declared > count:  # its outputs would not be numbered as CatBoost's are
+        raise unsupported("a CatBoost classifier with classes that its training data did not have")
     loss = about.get("params", {}).get("loss_function", {}).get("type")
     version = re.search(r"tags/v([\d.]+)", about.get("catboost_version_info", ""))
     return TreeModel(

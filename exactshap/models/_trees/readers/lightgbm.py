@@ -157,7 +157,7 @@ def _encoding(header: dict[str, str], tail: str) -> Encoding:
     categorical.update(map(int, declared[1].split(",")) if declared else ())
     labels = dict(zip(sorted(categorical), lists, strict=False))
     is_clear = len(categorical) == len(lists) and not any(
-        f"[0:{len(each) - 1}]" in ranges and not _has_codes(ranges[feature], len(each))
+        f"[0:{len(each) - 1}]" in ranges and _could_be_elsewhere(each, ranges[feature])
         for feature, each in labels.items()
     )
     return Encoding(
@@ -170,5 +170,9 @@ def _encoding(header: dict[str, str], tail: str) -> Encoding:
     )
 
 
-def _has_codes(seen: str, count: int) -> bool:
-    return set(seen.split(":")) - {"-1"} == set(map(str, range(count)))
+def _could_be_elsewhere(labels: tuple[Any, ...], seen: str) -> bool:
+    """A feature may have the right codes by chance. That is harmless if the labels are those codes,
+    or are words, which would be refused in the wrong column."""
+    codes = tuple(range(len(labels)))
+    has_codes = set(seen.split(":")) - {"-1"} == set(map(str, codes))
+    return not has_codes or not (labels == codes or all(isinstance(x, str) for x in labels))

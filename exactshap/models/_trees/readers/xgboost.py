@@ -86,6 +86,7 @@ def read_document(document: Any, stop_at_best: bool | None = None) -> TreeModel:
             takes_codes=True,
             coded_by_dtype=frozenset(f for f, kind in enumerate(kinds) if kind == "c"),
             unknown_is_missing=False,
+            lost_labels="cats" not in model and bool(learner.get("feature_names")),
         ),
         output_space="prediction" if objective in _PREDICTION and not is_sorted else "margin",
         library="XGBoost",
