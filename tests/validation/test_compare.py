@@ -229,3 +229,11 @@ def test_remembering_the_game_leaves_results_as_they_were():
     assert pickle.loads(pickle.dumps(exact)) == exact  # noqa: S301
     found = compare(rules.banzhaf(GLOVE), EXACT)
     assert pickle.loads(pickle.dumps(found)).diagnosis.causes == ("banzhaf",)  # noqa: S301
+
+
+@pytest.mark.parametrize("shape", [(), (1,)])
+@pytest.mark.parametrize("dtype", [np.float64, np.float32])
+def test_a_base_value_in_an_array_is_the_float_that_it_holds(shape, dtype):
+    game = Game.from_vector(["1/3", 1], order="binary")
+    assert compare([2 / 3], game, base_value=np.full(shape, 1 / 3, dtype)).ok
+    assert not compare([2 / 3], game, base_value=np.full(shape, 0.334, dtype)).ok

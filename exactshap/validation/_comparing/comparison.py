@@ -17,7 +17,13 @@ from exactshap._errors import InputError
 from exactshap._numbers.arithmetic import difference
 from exactshap._numbers.decide import is_zero
 from exactshap._numbers.kinds import Number
-from exactshap.validation._comparing.claims import Claim, ShapeError, number_in, read_claim
+from exactshap.validation._comparing.claims import (
+    Claim,
+    ShapeError,
+    as_cells,
+    number_in,
+    read_claim,
+)
 from exactshap.validation._comparing.precision import is_decimal_text, is_fraction, precision_of
 from exactshap.validation._comparing.tolerance import Allowance, allowance_for, read_margins
 from exactshap.validation._comparing.truth import Truth, nearest, read_truth
@@ -235,7 +241,8 @@ def judge(
     )
     base = None
     if claim.base is not None and truth.base_value is not None:
-        cell = claim.base.item(0) if getattr(claim.base, "shape", ()) == (1,) else claim.base
+        is_boxed = getattr(claim.base, "shape", None) in ((), (1,))
+        cell = as_cells(claim.base).flat[0] if is_boxed else claim.base
         own = _rule_for_base(cell, rule, truth)
         base = entry("base value", cell, truth.base_value, own, own.rounding(truth), zero)
     return Comparison(entries, base, None, _truth=truth, _allowance=rule, _limit=limit)
