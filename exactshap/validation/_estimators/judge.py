@@ -17,6 +17,7 @@ from exactshap.validation._comparing.truth import Truth, read_truth
 from exactshap.validation._estimators.problems import PLAYERS, PROBLEMS, problem
 from exactshap.validation._estimators.result import FALSE_ALARM, EstimatorValidation, Level, Trial
 from exactshap.validation._estimators.statistics import error_falls, mean_error
+from exactshap.validation._validating.isolation import IsolatedCaller, Lost
 
 BUDGETS, SEEDS = (128, 1024), 200
 MIN_SEEDS, MAX_SEEDS = 50, 10_000
@@ -59,6 +60,20 @@ def validate_estimator(
     require_estimator(subject, kind, budgets, seeds)
     trials = (run_trial(subject, name, kind, budgets, seeds) for name in PROBLEMS)
     return EstimatorValidation(tuple(trials), seeds)
+
+
+def validate_apart(caller: IsolatedCaller, kind: str) -> EstimatorValidation:
+    """The same in another process, where a crash or a hang costs one game."""
+
+    def trial(name: str) -> Any:
+        try:
+            return caller.run(run_trial, name, kind, BUDGETS, SEEDS)
+        except Lost as lost:
+            return Trial(name, failure=f"{lost.reply.status}: {lost.reply.reason}")
+
+    with caller:
+        caller.run(require_estimator, kind, BUDGETS, SEEDS)
+        return EstimatorValidation(tuple(map(trial, PROBLEMS)), SEEDS)
 
 
 def require_estimator(subject: Any, kind: str, budgets: Sequence[int], seeds: int) -> None:

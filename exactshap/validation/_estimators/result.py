@@ -100,7 +100,7 @@ class EstimatorValidation:
         return found
 
     @property
-    def _headline(self) -> str:
+    def headline(self) -> str:
         if self.failures:
             return "The estimator fails."
         if self.ok:
@@ -108,7 +108,7 @@ class EstimatorValidation:
         return "Undecided: nothing failed, but the error was not shown to fall with the budget."
 
     def _document(self) -> Document:
-        blocks: list[Block] = [Paragraph(self._headline)]
+        blocks: list[Block] = [Paragraph(self.headline)]
         skipped = [f"{t.name}: unsupported: {t.unsupported}" for t in self.trials if t.unsupported]
         if self.failures or skipped:
             blocks.append(Items([*self.failures, *skipped]))
@@ -126,7 +126,7 @@ class EstimatorValidation:
         return self.ok
 
     def __repr__(self) -> str:
-        return f"<EstimatorValidation: {self._headline}>"
+        return f"<EstimatorValidation: {self.headline}>"
 
     def __str__(self) -> str:
         return str(self._document())

@@ -1,0 +1,50 @@
+"""Write docs/scoreboard.md from the libraries that are installed: python docs/make_scoreboard.py"""
+
+import platform
+from importlib.metadata import version
+from pathlib import Path
+
+from exactshap._formats.writing import write_text
+from exactshap.teaching._document import Document
+from exactshap.validation._libraries import LIBRARIES
+from exactshap.validation._libraries.board import score_blocks
+from exactshap.validation._libraries.scoring import score
+
+OPENING = """\
+# Scoreboard
+
+What public libraries return on the [conformance cases](validation.md). The cases are made to be
+awkward, so the counts do not say how often a library is wrong on your data: [`audit`](audit.md)
+says that.
+
+`python docs/make_scoreboard.py` writes this page, with the `scoreboard` extra installed. It was
+last run with {versions}. For one library and the version that you have, run `exactshap validate
+--library shap`; `--scripts FOLDER` adds a stand-alone script for each failure, and `--estimator`
+judges its [samplers](estimators.md).
+
+- Each library is called as its manual shows, with its defaults. shap's `TreeExplainer` has
+  `check_additivity=False`, so that its numbers can be judged: with the check on, it raises an
+  error on some of the cases that are listed as wrong. shapiq's `TabularExplainer` has a budget of
+  2^D.
+- A *bug* is a wrong number or a crash (an error raised, or a process lost) that showed again in a
+  new process. "Reproduced by" names the [slips](audit.md#the-diagnosis) under which solving gives
+  the library's numbers. That is a likely cause, not a proved one.
+- A case is put down to a *convention* only if it passes once the convention is turned off or,
+  where no option does that, if solving under the convention gives the library's numbers.
+- Two conventions are allowed for throughout: boosted classifiers are explained in margin space,
+  and shap, XGBoost and CatBoost put half of a pair's interaction index in each of its two cells.
+
+"""
+
+
+def page(scores):
+    names = {"exactshap": "exactshap", "scikit-learn": "scikit-learn", "numpy": "NumPy"}
+    versions = ", ".join(f"{shown} {version(name)}" for name, shown in names.items())
+    opening = OPENING.format(versions=f"{versions} and Python {platform.python_version()}")
+    blocks = [block for each in scores for block in score_blocks(each)]
+    return opening + Document("", blocks).render("markdown")
+
+
+if __name__ == "__main__":
+    scores = [score(library, on_seeds=True) for library in LIBRARIES]
+    write_text(Path(__file__).with_name("scoreboard.md"), page(scores))
