@@ -42,6 +42,11 @@ class Case(ABC):
     def simpler(self) -> Iterator[Self]:
         """Cases that are one step simpler, the largest steps first."""
 
+    @property
+    @abstractmethod
+    def cost(self) -> int:
+        """Roughly how long it takes to judge, where a small game takes 1."""
+
     @abstractmethod
     def _as_game(self) -> Game: ...
 

@@ -30,6 +30,10 @@ class GameCase(Case):
     def arguments(self) -> tuple[Any, ...]:
         return np.array(self.worths, dtype=np.float64), self.D
 
+    @property
+    def cost(self) -> int:
+        return 1 + len(self.worths) // 256
+
     def _as_game(self) -> Game:
         return Game.from_vector(np.array(self.worths), order="binary")
 

@@ -106,4 +106,4 @@ def _majority(D: int) -> list[bool]:
 
 def _many(D: int) -> Sequence[float]:
     alone: dict[tuple[int, ...], float] = {(d,): d + 1 for d in range(D)}
-    return _sum_of(D, {**alone, (0, D - 1): 4, (1, 4, D - 2): -6, (0, 2, 3, 5, 7, 9): 30})
+    return _sum_of(D, {**alone, (0, D - 1): 4, (1, 4, D - 2): -12, (0, 2, 3, 5, 7, 9): 30})

@@ -35,6 +35,10 @@ class ModelCase(Case):
     def arguments(self) -> tuple[Any, ...]:
         return self.formula, np.array(self.x), np.array(self.background)
 
+    @property
+    def cost(self) -> int:
+        return 1 + (len(self.background) << len(self.x)) // 128
+
     def _as_game(self) -> Game:
         f, x, background = self.arguments()
         return model_game(f, x, background=background, output=self.output)

@@ -26,7 +26,7 @@ from exactshap.validation._cases.numbers import (
     wrapped,
 )
 
-_ROUNDS = ("n_estimators", "iterations", "max_iter")
+ROUNDS = ("n_estimators", "iterations", "max_iter")
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,7 +55,8 @@ class Training:
     def code(self) -> str:
         module, _, name = self.estimator.rpartition(".")
         if callable(self.data):
-            data = f"{inspect.getsource(self.data)}\nX, y = {self.data.__name__}()"
+            source = inspect.getsource(self.data).replace(" -> tuple[Any, Any]", "")
+            data = f"{source}\nX, y = {self.data.__name__}()"
         else:
             data = f"{array_code('X', self.data[0])}\n{array_code('y', self.data[1])}"
         settings, options = (
@@ -66,7 +67,7 @@ class Training:
         return f"from {module} import {name}\n\n{data}\n{wrapped(fit)}"
 
     def simpler(self) -> Iterator[Training]:
-        for name in self.settings.keys() & _ROUNDS:
+        for name in self.settings.keys() & ROUNDS:
             rounds = self.settings[name]
             for count in sorted({1, 2, rounds // 2} - {0}):
                 if count < rounds:
@@ -102,6 +103,10 @@ class TreeCase(Case):
 
     def arguments(self) -> tuple[Any, ...]:
         return copy.deepcopy(self.training.fitted), *self._rows()
+
+    @property
+    def cost(self) -> int:
+        return 6 + len(self.x) // 2
 
     def _as_game(self) -> Game:
         x, background = self._rows()

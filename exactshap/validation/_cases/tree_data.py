@@ -18,9 +18,9 @@ def iris() -> tuple[Any, Any]:
     return X[kept], y[kept]
 
 
-def twelve_features() -> tuple[Any, Any]:
-    X = np.random.RandomState(0).randint(0, 2, (200, 12)).astype(float)
-    return X, X @ np.arange(10, 22) + 20 * X[:, 0] * X[:, 5] * X[:, 11]
+def thirteen_features() -> tuple[Any, Any]:
+    X = np.random.RandomState(0).randint(0, 2, (200, 13)).astype(float)
+    return X, X @ np.arange(10, 23) + 20 * X[:, 0] * X[:, 5] * X[:, 11]
 
 
 def measurements() -> tuple[Any, Any]:

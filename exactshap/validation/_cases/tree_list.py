@@ -12,6 +12,7 @@ import numpy as np
 from exactshap.validation._cases import tree_data as data
 from exactshap.validation._cases.game_list import game_cases
 from exactshap.validation._cases.learners import (
+    BOOSTING,
     CATBOOST,
     ENSEMBLES,
     FOREST,
@@ -24,7 +25,7 @@ from exactshap.validation._cases.learners import (
 )
 from exactshap.validation._cases.model_list import LONG_BACKGROUND
 from exactshap.validation._cases.numbers import row_of, rows_of
-from exactshap.validation._cases.tree import Training, TreeCase
+from exactshap.validation._cases.tree import ROUNDS, Training, TreeCase
 
 _OF_BACKGROUNDS = {"subsampled-background", "repeated-rows", "integer-inputs", "axioms"}
 _OF_PATHS = {"covers", "level-order"}
@@ -98,6 +99,8 @@ def _backgrounds(learner: Learner) -> Iterator[TreeCase]:
     yield from _pair(
         learner, "integer-background", words, flags, training, [0.5] * 2, [[0, 0]], rows=int
     )
+    words, flags = "x is of integers, and the background has fractions", "integer-inputs"
+    yield from _pair(learner, "integer-x", words, flags, training, [0, 1], [[0.5, 0]], row=int)
 
 
 def _thresholds(learner: Learner) -> Iterator[TreeCase]:
@@ -125,9 +128,10 @@ def _thresholds(learner: Learner) -> Iterator[TreeCase]:
 
 def _missing_values(learner: Learner) -> Iterator[TreeCase]:
     flags = "missing-values"
-    for side, X, y in (("low", [1, 2], [0, 1, 0]), ("high", [1, 2], [0, 1, 1])):
+    for side, y in (("low", [0, 1, 0]), ("high", [0, 1, 1])):
         words, rows = f"NaN was learned to go with the {side} values", [[1], [2], [nan]]
-        training = learner.on([[X[0]], [X[1]], [nan]], y)
+        told = {"nan_mode": "Max"} if learner is CATBOOST and side == "high" else {}
+        training = learner.on(rows, y, **told)
         yield from _pair(learner, f"missing-{side}", words, flags, training, [nan], rows)
     words, training = "x is NaN, and training had none", learner.on([[-2], [-1]], [0, 1])
     yield from _pair(learner, "missing-unseen", words, flags, training, [nan], [[-2]])
@@ -152,9 +156,6 @@ def _shapes(learner: Learner) -> Iterator[TreeCase]:
         learner.on(_SQUARE, [0, 2, 5, 12]), fit_options={"sample_weight": [4, 1, 2, 3]}
     )
     yield from _pair(learner, "sample-weights", "weighted rows", "covers", training, [1, 1], None)
-    if learner is SKLEARN:  # no library splits for much less than this
-        training = learner.on(_SQUARE, np.multiply([0, 1, 2, 7], 2.0**-22))
-        yield from _pair(learner, "tiny", "leaves near 1e-6", "tiny", training, [1, 1], [[0, 0]])
 
 
 def _ensembles(learner: Learner) -> Iterator[TreeCase]:
@@ -170,17 +171,11 @@ def _ensembles(learner: Learner) -> Iterator[TreeCase]:
     )
     words, training = "the last of three classes", fitted(data.three_classes, "Classifier")
     yield from _pair(learner, "three-classes", words, "other-output", training, _X, _ROWS, 2)
-    more = {
-        name: 12 for name in learner.boosted if name in ("n_estimators", "iterations", "max_iter")
-    }
+    more = dict.fromkeys(learner.boosted.keys() & ROUNDS, 13)
     more |= {"max_features": 2} if learner is FOREST else {}
-    words, training = (
-        "twelve features that all matter",
-        fitted(data.twelve_features, "Regressor", **more),
-    )
-    yield from _pair(
-        learner, "twelve-features", words, "many-players", training, [1] * 12, [[0] * 12]
-    )
+    words, training = "thirteen features", fitted(data.thirteen_features, "Regressor", **more)
+    x, rows = [1] * 13, [[0] * 13]
+    yield from _pair(learner, "thirteen-features", words, "many-players", training, x, rows)
 
 
 def _categories() -> Iterator[TreeCase]:
@@ -223,6 +218,8 @@ def _specialities() -> Iterator[TreeCase]:
     yield from _pair(FOREST, "iris", words, "float32-thresholds", training, x, rows, 1)
     words, training = "the second of two targets", SKLEARN.on(data.two_targets)
     yield from _pair(SKLEARN, "two-targets", words, "other-output", training, [1, 1], [[0, 0]], 1)
+    training = BOOSTING.on(_SQUARE, [0, 1, 2, 7], n_estimators=1, init="zero", learning_rate=2**-70)
+    yield from _pair(BOOSTING, "tiny", "outputs near 1e-21", "tiny", training, [1, 1], [[0, 0]])
     words = "DART, whose two trees weigh 1/2 each"
     training = XGBOOST.on(
         [[0], [1]], [0, 1], n_estimators=2, booster="dart", rate_drop=1, base_score=0

@@ -29,7 +29,7 @@ ARITHMETIC = {
     "exact": Arithmetic(Fraction(0), 0, 0, Fraction(0)),
     "float64": Arithmetic(Fraction(1, 2**52), 4096, 64, Fraction(1, 2**1064)),
     "mixed": Arithmetic(
-        Fraction(1, 2**23), 0, 4, Fraction(1, 2**144)
+        Fraction(1, 2**23), 4, 4, Fraction(1, 2**144)
     ),  # float32 terms, float64 sums
     "float32": Arithmetic(Fraction(1, 2**23), 128, 8, Fraction(1, 2**144)),
     "float16": Arithmetic(Fraction(1, 2**10), 4, 2, Fraction(1, 2**24)),

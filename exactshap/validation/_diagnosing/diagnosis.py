@@ -21,6 +21,8 @@ from exactshap.validation._diagnosing.rule_slips import rule_slips
 from exactshap.validation._diagnosing.suspect import Budget, Slip, Suspect
 from exactshap.validation._diagnosing.tree_slips import tree_slips
 
+_DEEP = 40
+
 
 class Diagnosis(str):
     """Text for people, with its findings as attributes for programs.
@@ -156,6 +158,9 @@ def _observations(case: Suspect, breaches: Mapping[str, str]) -> Iterable[str]:
         yield "The values match, and the base value does not."
     elif found.base is not None and not found.base.ok and isinstance(game, ModelGame):
         yield "The base value differs too, as it would with another background or output."
+    if found.wrong and case.truth.trees is not None and case.truth.trees.depth >= _DEEP:
+        depth = case.truth.trees.depth
+        yield f"A tree is {depth} deep, where TreeSHAP in floating point can lose all its digits."
     kept = sum(each != 0 for each in case.claimed.values())
     if not kept and found.wrong:
         yield "Every claimed value is 0."

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from fractions import Fraction
@@ -17,6 +18,7 @@ from exactshap.models._trees import Tree, TreeModel
 from exactshap.models._trees.rows import Rows
 from exactshap.models._trees.tree import Array, as_float32
 from exactshap.validation._comparing.tables import take_rows
+from exactshap.validation._comparing.truth import nearest
 from exactshap.validation._diagnosing.model_slips import asked, probabilities
 from exactshap.validation._diagnosing.suspect import Outcome, Slip, Suspect
 
@@ -82,6 +84,7 @@ def tree_slips(case: Suspect) -> Iterator[Slip]:
         yield from _comparison_slips(again)
         yield from _routing_slips(again)
         yield from _summing_slips(again)
+        yield from _base_slips(again)
         if game.model.output_space == "margin" and again.rows is not None:
             words = "probability for margin: the probability is explained, not the log-odds"
             yield Slip("output-space", words, partial(_of_probability, again))
@@ -151,6 +154,24 @@ def _summing_slips(again: _Misreading) -> Iterator[Slip]:
     if any(tree.weight != 1 for tree in model.trees):
         words = "the trees' own weights, such as DART's, left out"
         yield Slip("tree-weights", words, partial(again, "unweighted"))
+
+
+def _base_slips(again: _Misreading) -> Iterator[Slip]:
+    """The constant that a model adds to its trees moves the base value, and nothing else."""
+    case, own = again.case, nearest(again.model.base[again.request.output or 0])
+    if not own or case.found.base is None or case.found.wrong:
+        return
+
+    def with_constant(constant: Callable[[float], float]) -> Outcome:
+        of_trees = (nearest(case.truth.base_value) or 0) - own
+        return Outcome(case.exact, lambda: of_trees + Fraction(constant(float(own))))
+
+    words = "a base value without the constant that the model adds to its trees"
+    yield Slip("empty-coalition", words, partial(with_constant, lambda _: 0))
+    if again.model.output_space == "margin":
+        words = "a base score that was not put through the link function"
+        for inverse in (math.exp, lambda margin: 1 / (1 + math.exp(-margin))):
+            yield Slip("output-space", words, partial(with_constant, inverse))
 
 
 def _of_probability(again: _Misreading) -> Outcome:

@@ -56,13 +56,26 @@ class IsolatedCaller(Caller):
             )
         self.load, self.timeout, self._code = load, timeout, code
         self._worker: tuple[BaseProcess, Connection] | None = None
+        self._seen: set[str] = set()  # the statuses of this worker's replies
         self._depth = 0
 
     def ask(self, case: Case, **options: Any) -> Reply:
+        """A worker may die of harm that an earlier case did, so a new one is asked to make sure."""
+        earlier, reply = set(self._seen), self._ask_once(case, options)
+        if not (earlier and reply.is_fatal and reply.status == "crashed"):
+            return reply
+        again = self._ask_once(case, options)
+        if again.is_fatal or "crashed" in earlier:  # the case to blame is this, or is reported
+            return again
+        return reply._replace(reason=f"{reply.reason}, but only after other cases had run in it")
+
+    def _ask_once(self, case: Case, options: dict[str, Any]) -> Reply:
         try:
-            return self.run(reply_of, case.arguments(), {**case.options, **options})  # type: ignore[no-any-return]
+            reply: Reply = self.run(reply_of, case.arguments(), {**case.options, **options})
         except Lost as lost:
             return lost.reply
+        self._seen.add(reply.status)
+        return reply
 
     def require_fit(self, case: Case) -> None:
         self.run(require_signature, case.kind, case.parameters)
@@ -134,6 +147,7 @@ class IsolatedCaller(Caller):
         return message
 
     def _stop(self) -> None:
+        self._seen.clear()
         if self._worker is not None:
             (process, pipe), self._worker = self._worker, None
             if hasattr(os, "killpg") and process.pid is not None:

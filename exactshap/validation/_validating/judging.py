@@ -4,8 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import replace
+from fractions import Fraction
 from typing import Any
 
+from exactshap.models._request import ModelGame
 from exactshap.rules._interactions import interactions
 from exactshap.validation._cases import Case
 from exactshap.validation._comparing.claims import Claim, ShapeError, read_claim
@@ -34,11 +36,11 @@ def judge_answer(
         found.append(_compared(answer["interactions"], pairs, precision, tolerance))
     failed = [each for each in found if not each.ok]
     if not failed:
-        return Result(case, "passed", comparisons=tuple(found))
+        return Result(case, "passed", comparisons=tuple(found), answer=answer)
     if all(map(_is_lost_in_rounding, failed)):
         reason = "the errors are within float32 rounding of these worths, which hides the values"
         return Result(case, "unsupported", reason)
-    return Result(case, "failed", comparisons=tuple(found))
+    return Result(case, "failed", comparisons=tuple(found), answer=answer)
 
 
 def _compared(answer: Any, truth: Truth, precision: Any, tolerance: Any) -> Comparison:
@@ -50,12 +52,19 @@ def _compared(answer: Any, truth: Truth, precision: Any, tolerance: Any) -> Comp
         return Comparison((), None, str(error), _truth=truth, _allowance=rule)
     if truth.is_interactions:
         claim = _off_diagonal(claim)
+    if isinstance(truth.game, ModelGame) and precision is None:
+        claim = Claim(claim.keys, [*map(_as_float, claim.cells)], _as_float(claim.base))
     shown = precision_of([*claim.cells, *filter(is_decimal_text, [claim.base])], precision)
     rule = allowance_for(shown, truth, tolerance)
     if rule.precision.arithmetic == "float64" and not shown.is_stated:
         mixed = replace(shown, arithmetic=_MIXED.arithmetic, reason=_MIXED.reason)
         rule = replace(rule, precision=mixed)
     return judge(claim, truth, rule, None, DIAGNOSIS_LIMIT)
+
+
+def _as_float(cell: Any) -> Any:
+    """Exact arithmetic is no more exact than the predictions that went into it."""
+    return float(cell) if isinstance(cell, Fraction | int) and abs(cell) < 1e300 else cell
 
 
 def _off_diagonal(claim: Claim) -> Claim:

@@ -42,6 +42,8 @@ class Result:
     """Why the case was expected to fail, if it was."""
     is_fatal: bool = False
     """Whether the subject's process was lost."""
+    answer: Any = field(default=None, kw_only=True)
+    """What the subject returned."""
     _trial: Trial | None = field(default=None, kw_only=True)
 
     @property

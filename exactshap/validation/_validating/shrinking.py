@@ -11,9 +11,8 @@ from exactshap.validation._validating.result import Result
 from exactshap.validation._validating.trial import Trial
 
 EFFORT = 300
-"""What one failure may cost. A call costs 1, or more as below: the clock plays no part."""
+"""What one failure may cost. The clock plays no part, so the result is always the same."""
 
-_COST_OF_A_TREE_CASE = 6
 _COST_OF_A_NEW_PROCESS = 75
 
 
@@ -26,10 +25,10 @@ def shrink(failure: Result, trial: Trial) -> Result:
     candidates = failure.case.simpler()
     with trial.caller:
         while effort > 0 and (case := next(candidates, None)) is not None:
-            if (code := case.code()) in tried:
+            if (code := case.code()) in tried:  # steps of different kinds can meet
                 continue
             tried.add(code)
-            effort -= _COST_OF_A_TREE_CASE if case.kind == "tree" else 1 + len(code) // 500
+            effort -= case.cost
             if not _has_an_answer(case):
                 continue
             result = trial(case)

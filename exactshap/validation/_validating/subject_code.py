@@ -3,18 +3,20 @@
 from __future__ import annotations
 
 import ast
+import builtins
 import dis
 import inspect
 import os
 import sys
 import textwrap
 from collections.abc import Iterator
-from contextlib import suppress
-from functools import reduce
+from functools import partial, reduce
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
 _PLACEHOLDER = "subject = ...  # put the implementation here: it could not be imported or copied"
+_TAKEN = {"worths", "D", "dividends", "f", "model", "x", "X", "y", "background", "answer"}
+"""The script sets these after the copy, and before the call."""
 
 
 class _NotCopied(Exception):
@@ -22,9 +24,12 @@ class _NotCopied(Exception):
 
 
 def subject_code(subject: Any) -> str:
-    with suppress(_NotCopied):
-        return "\n".join(dict.fromkeys(_definition("subject", subject, set())))
-    return _PLACEHOLDER
+    seen: dict[str, Any] = {}
+    try:
+        code = "\n".join(dict.fromkeys(_definition("subject", subject, seen)))
+    except _NotCopied:
+        return _PLACEHOLDER
+    return _PLACEHOLDER if seen.keys() & _TAKEN else code
 
 
 def import_code(module: str, path: str, name: str = "subject") -> str:
@@ -44,10 +49,10 @@ def search_code(folder: str) -> str:
     return f"import sys\nsys.path.insert(0, {folder!r})"
 
 
-def _definition(name: str, value: Any, seen: set[tuple[str, int]]) -> Iterator[str]:
-    if (name, id(value)) in seen:
+def _definition(name: str, value: Any, seen: dict[str, Any]) -> Iterator[str]:
+    if name in seen and seen[name] is value:
         return
-    seen.add((name, id(value)))
+    _claim(name, value, seen)
     if isinstance(value, ModuleType) and not _is_out_of_reach(value.__name__):
         if (name, value.__name__) != ("np", "numpy"):  # every script has that
             yield f"import {value.__name__}" + f" as {name}" * (name != value.__name__)
@@ -57,37 +62,57 @@ def _definition(name: str, value: Any, seen: set[tuple[str, int]]) -> Iterator[s
         yield import_code(value.__module__, value.__qualname__, name)
     elif isinstance(value, FunctionType):
         yield from _copy(name, value, seen)
+    elif isinstance(value, partial):
+        given = [
+            *map(_literal, value.args),
+            *(f"{k}={_literal(v)}" for k, v in value.keywords.items()),
+        ]
+        yield "import functools"
+        yield from _definition(f"{name}_function", value.func, seen)
+        yield f"{name} = functools.partial({', '.join([f'{name}_function', *given])})"
     else:
-        try:
-            ast.literal_eval(repr(value))
-        except (ValueError, SyntaxError):
-            raise _NotCopied from None
-        yield f"{name} = {value!r}"
+        yield f"{name} = {_literal(value)}"
 
 
-def _copy(name: str, function: FunctionType, seen: set[tuple[str, int]]) -> Iterator[str]:
-    """The function's source, after that of everything which it uses."""
+def _literal(value: Any) -> str:
     try:
-        source = textwrap.dedent(inspect.getsource(function.__code__))
+        ast.literal_eval(repr(value))
+    except (ValueError, SyntaxError):
+        raise _NotCopied from None
+    return repr(value)
+
+
+def _copy(name: str, decorated: FunctionType, seen: dict[str, Any]) -> Iterator[str]:
+    """The function's source, after that of everything which it uses."""
+    function = inspect.unwrap(decorated)
+    try:
+        source = textwrap.dedent(inspect.getsource(function))
         node = ast.parse(source).body[0]
         closed = inspect.getclosurevars(function).nonlocals
-    except (OSError, SyntaxError, ValueError):
+    except (OSError, SyntaxError, TypeError, ValueError):
         raise _NotCopied from None
     if not isinstance(node, ast.FunctionDef) or node.name != function.__code__.co_name:
         raise _NotCopied  # a lambda's source is the whole of its line
-    if node.decorator_list:
+    if bool(node.decorator_list) != (function is not decorated):
+        raise _NotCopied  # the source shows another function than the one that was called
+    heading = [*node.decorator_list, *node.args.defaults, *filter(None, node.args.kw_defaults)]
+    used = [each.id for part in heading for each in ast.walk(part) if isinstance(each, ast.Name)]
+    known = {**vars(builtins), **function.__globals__, **closed}
+    if not known.keys() >= set(used) or any(isinstance(n, ast.Nonlocal) for n in ast.walk(node)):
         raise _NotCopied
-    defaults = [*node.args.defaults, *filter(None, node.args.kw_defaults)]
-    used = [each.id for d in defaults for each in ast.walk(d) if isinstance(each, ast.Name)]
-    known = {**function.__globals__, **closed}
     for each in [*used, *closed, *_globals_in(function.__code__)]:
-        if each in known:
-            if any(each == other and at != id(known[each]) for other, at in seen):
-                raise _NotCopied  # one name for two things, which a flat script cannot have
+        if each in closed or each in function.__globals__:
             yield from _definition(each, known[each], seen)
     yield f"\n{source}"
     if name != node.name:
+        _claim(node.name, decorated, seen)
         yield f"{name} = {node.name}"
+
+
+def _claim(name: str, value: Any, seen: dict[str, Any]) -> None:
+    """A script is flat, so one name cannot stand for two things."""
+    if seen.setdefault(name, value) is not value:
+        raise _NotCopied
 
 
 def _globals_in(code: CodeType) -> Iterator[str]:
