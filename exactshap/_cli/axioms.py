@@ -140,7 +140,7 @@ def command(
     else:
         parts = [_table_text(table, names) + _legend(verdicts)]
         if system:
-            claim = "on games with v(∅) = 0, only the Shapley value meets all of these"
+            claim = f"on {system.domain}, only the Shapley value meets all of these"
             parts.insert(0, f"{system.title}: {claim}.\n")
         parts += [_independence_text(table, axiom, rule) for axiom, rule in alone.items()]
         if not alone and (witnesses or len(table) == 1):

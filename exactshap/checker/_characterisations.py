@@ -14,14 +14,16 @@ class Characterisation(NamedTuple):
     title: str
     independence: Mapping[str, str]
     """For each axiom, the name of a rule that breaks it and keeps the others."""
+    domain: str
+    """The games on which the axioms leave only the Shapley value."""
 
     @property
     def axioms(self) -> tuple[str, ...]:
         return tuple(self.independence)
 
 
-def _system(title: str, **independence: str) -> Characterisation:
-    return Characterisation(title, MappingProxyType(independence))
+def _system(title: str, domain: str = "games", **independence: str) -> Characterisation:
+    return Characterisation(title, MappingProxyType(independence), f"{domain} with v(∅) = 0")
 
 
 CHARACTERISATIONS: Mapping[str, Characterisation] = MappingProxyType(
@@ -73,7 +75,8 @@ CHARACTERISATIONS: Mapping[str, Characterisation] = MappingProxyType(
             differential_marginality="equal_among_non_null",
         ),
         "dubey": _system(
-            "Dubey 1975 (0/1 games)",
+            "Dubey 1975",
+            domain="monotone 0/1 games",
             efficiency="banzhaf",
             symmetry="fixed_order",
             null_player="equal_division",

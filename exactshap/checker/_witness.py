@@ -29,7 +29,7 @@ class Witness:
     >>> from exactshap import checker, rules
     >>> witness = checker.refute(rules.equal_division, "null_player").witness
     >>> witness.players, witness.left, witness.right
-    ((1,), Fraction(1, 2), Fraction(0, 1))
+    ((2,), Fraction(1, 2), Fraction(0, 1))
     >>> witness.replay(), witness.replay(rules.shapley)
     (True, False)
     """

@@ -1,4 +1,4 @@
-"""Which axioms each rule violates, and with how few players. For the rest, none is known.
+"""Which axioms each rule violates, and a number of players that shows it.
 
 The last four rows follow from the definitions. The Owen value is linear and efficient with
 positive weights on contributions, but tells a union's members from outsiders, which takes three

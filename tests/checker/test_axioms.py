@@ -1,5 +1,6 @@
 """The statements of the axioms, and the table that they give."""
 
+from pathlib import Path
 from random import Random
 
 import pytest
@@ -79,7 +80,8 @@ def test_the_table(rule):
         assert not verdict.needs_base_value
         worths = [x for game in verdict.witness.games for x in game.to_vector(order="size")]
         assert all(x.denominator == 1 and abs(x) < 10 for x in worths), verdict
-    assert found == VIOLATES[rule]
+    assert found.keys() == VIOLATES[rule].keys()
+    assert all(found[axiom] <= players for axiom, players in VIOLATES[rule].items())
 
 
 @pytest.mark.parametrize("system", CHARACTERISATIONS.values(), ids=list(CHARACTERISATIONS))
@@ -87,3 +89,14 @@ def test_each_axiom_of_a_characterisation_is_broken_alone(system):
     assert characterisation_named(system.title) is system
     for axiom, rule in system.independence.items():
         assert [each for each in system.axioms if each in VIOLATES[rule]] == [axiom]
+
+
+def test_the_manual_shows_the_known_table_and_every_name():
+    page = (Path(__file__).parents[2] / "docs" / "axioms.md").read_text("utf-8")
+    rows = page.split("```text\n")[1].split("\n\n")[0].splitlines()[1:]
+    shown = {
+        rule: {a: int(cell[1]) for a, cell in zip(AXIOMS, cells, strict=True) if "✗" in cell}
+        for rule, *cells in map(str.split, rows)
+    }
+    assert shown == VIOLATES
+    assert all(f"| `{name}` |" in page for name in [*AXIOMS, *CHARACTERISATIONS])

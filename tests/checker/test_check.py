@@ -83,6 +83,16 @@ def test_each_axiom_is_violated_on_the_games_of_a_witness(axiom):
     assert verdict.witness.replay()
 
 
+def test_consistency_worked_by_hand():
+    # Nobody is null, so each gets 1. Player 1 takes 2 from {1,2}, 0 from {1,3} and 1 from all,
+    # which leaves 2, 0 and 2: player 3 is null in the reduced game.
+    v = Game.from_table({(1, 2): 4, (1, 2, 3): 3}, players=3, default=0)
+    witness = checker.check(v, rules.equal_among_non_null, axioms="consistency")[
+        "consistency"
+    ].witness
+    assert (witness.steps[-1].game.to_vector(order="size"), witness.gap) == ([0, 2, 0, 2], 1)
+
+
 def test_partners_are_built_or_given():
     report = checker.check(GLOVE, rules.equal_division)
     assert report["additivity"].status == "holds"
