@@ -37,7 +37,14 @@ def marked(students, suffix):
                 typed = (pair[k % 4 == 0].replace("K", str(k)) for pair in ANSWERS.values())
                 writer.writerow([f"student-{k}", *typed])
         command = [sys.executable, "-m", "exactshap", "grade", EXERCISES, responses]
-        options = ["--only", ",".join(ANSWERS), "-o", Path(folder, "marks" + suffix)]
+        options = [
+            "--only",
+            ",".join(ANSWERS),
+            "--variant",
+            "0",
+            "-o",
+            Path(folder, "marks" + suffix),
+        ]
         run = partial(subprocess.run, [*command, *options], capture_output=True, text=True)
         result, seconds = timed(run, 1)
     if f"{students * 30 // 4} correct, {students * 10 // 4} incorrect" not in result.stdout:

@@ -41,6 +41,7 @@ from exactshap.exercises._marking.responses import Layout, read_export
 @click.option(
     "--variant",
     type=click.IntRange(0, MAX_VARIANTS),
+    metavar="N",
     help="Everyone's. 0 is the file's own numbers.",
 )
 @seed_option

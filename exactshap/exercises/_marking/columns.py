@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Collection, Mapping, Sequence
 from functools import lru_cache
+from typing import TypeAlias
 
 from exactshap._errors import InputError
 from exactshap._formats.rows import Row
@@ -13,6 +14,8 @@ TAG = re.compile(
     r"\[([A-Za-z0-9][\w.-]*)(?:,\s+variant\s+([0-9]{1,9}),\s+seed\s+(-?[0-9]{1,30}))?\]", re.I
 )
 """What a sheet puts before each question: [taxi.a], or [taxi.a, variant 2, seed 7]."""
+
+Tags: TypeAlias = list[re.Match[str]]
 
 _NUMBERED = re.compile(r"(?P<word>[^\W\d][^\d]{0,30}?)\s*(?P<number>[0-9]{1,4})")
 _LEADING = re.compile(r"(?P<word>q|question|)\s*(?P<number>[0-9]{1,3})[.):]\s.*", re.DOTALL)
@@ -63,7 +66,7 @@ def answer_columns(
     return columns
 
 
-def tags_over(header: Sequence[str], cells: Sequence[str], column: int) -> list[re.Match[str]]:
+def tags_over(header: Sequence[str], cells: Sequence[str], column: int) -> Tags:
     """The tags in a column's header, and in the wording that this row was shown."""
     wordings = (cells[i] for i in wording_columns(tuple(header), column) if i < len(cells))
     return [match for text in (header[column], *wordings) for match in TAG.finditer(text)]

@@ -13,6 +13,7 @@ from exactshap._formats.reading import PathLike, located
 from exactshap._formats.rows import Row
 from exactshap.exercises._course.file import MAX_VARIANTS, Course
 from exactshap.exercises._marking.columns import (
+    Tags,
     answer_columns,
     column_named,
     describing_columns,
@@ -145,7 +146,7 @@ class _Reader:
     def choices(self) -> Iterator[str]:
         shown = [" ".join(cell.split())[:40] for cell in self.header]
         if by_place := [
-            f"{name} = {' or '.join(shown[i] for i in columns)}"
+            f"{name} = {'as its text shows' if columns[1:] else shown[columns[0]]}"
             for name, columns in self.columns.items()
             if folded(name) not in folded(self.header[columns[0]])
         ]:
@@ -179,22 +180,23 @@ class _Reader:
 
     def attempt(self, row: Row) -> Attempt:
         number = _cell(row, self.number)
+        tags = {i: tags_over(self.header, row.cells, i) for i in self.answers}
         return Attempt(
             row.line,
             self._who(row),
             int(number) if re.fullmatch("[0-9]{1,9}", number) else None,
             [_cell(row, i) for i in self.about],
-            {name: self._response(row, name) for name in self.columns},
+            {name: self._response(row, name, tags) for name in self.columns},
         )
 
     def _who(self, row: Row) -> str:
         return " ".join(filter(None, (_identifier(row, i) for i in self.student)))
 
-    def _response(self, row: Row, name: str) -> Response:
+    def _response(self, row: Row, name: str, tags: Mapping[int, Tags]) -> Response:
         if any(row.cells[len(self.header) :]):
             whole = " | ".join(row.cells[min(self.answers) :])
             return Response(whole, doubt="its row has more cells than the header")
-        found = {i: self._in_column(row, name, i) for i in self.columns[name]}
+        found = {i: self._in_column(row, name, i, tags[i]) for i in self.columns[name]}
         own = [response for shown, response in found.values() if shown]
         given = [r for r in own or [r for _, r in found.values()] if not r.is_blank]
         if len(given) > 1 or (given and not own and len(found) > 1):
@@ -202,10 +204,9 @@ class _Reader:
             return Response(whole, doubt="it is not clear which column answers this question")
         return given[0] if given else (own or [Response("")])[0]
 
-    def _in_column(self, row: Row, name: str, column: int) -> tuple[bool, Response]:
+    def _in_column(self, row: Row, name: str, column: int, tags: Tags) -> tuple[bool, Response]:
         """Whether a tag shows that the column is this question's, and what it holds."""
         typed = _GUARD.sub("", _cell(row, column))
-        tags = tags_over(self.header, row.cells, column)
         own = next((tag for tag in tags if folded(tag[1]) == folded(name)), None)
         if not own and (others := [t[1] for t in tags if t[2] or t[1] in self.course.ids]):
             doubt = f"the export shows it under the question {others[0]}"
