@@ -33,6 +33,8 @@ ROUNDED_WORKING = "0.333*12 + 0.167*18 + 0.167*6 + 0.333*24"
         ("0.33 sqrt(a)^2", "a/3", None, "incorrect"),
         ("|a|", "sqrt(a)^2", None, "correct"),
         ("a + 1", "a/a", None, "incorrect"),
+        ("|2^a|", "2^a", None, "correct"),
+        ("log(exp(a))", "a", None, "correct"),
         ("a a^(n - 1)", "a^n", None, "correct"),
         ("(n - 1)!/n!", "1/n", None, "correct"),
         ("n (n - 5)!/(n - 5)!", "n", N, "incorrect"),

@@ -17,6 +17,7 @@ WORDS = r"""
 PIECES = [
     *"0129abnkevCNx+-*/^!%|(){}[],;.=<>:_ \\`&$'\n∅∪²₁½√πφ≈∞∈٣⁻",
     *WORDS.split(),
+    *("player ", " for ", " euros", "**", "- ", "1) ", "\t", "1,250,000", " || ", "⇒", "cbrt("),
     *(f" {word} " for word in ["if", "else", "and", "or", "not", "in", "integer", "otherwise"]),
 ]
 EXAMPLES = [case.values for case in spellings()]

@@ -30,7 +30,9 @@ def applied(name: str, arguments: Sequence[Expr]) -> Number:
         raise ReadError(f"{name} cannot be worked out here") from None
     if result.has(sympy.zoo, sympy.nan, sympy.oo, -sympy.oo, sympy.I):
         raise ReadError(f"{name} has no real value here")
-    return result
+    # To SymPy a symbol may be complex, so that |2ᵃ| is 2^re(a).
+    parts = (each for each in result.atoms(sympy.re, sympy.im) if each.args[0].is_Symbol)
+    return result.xreplace({x: x.args[0] if x.func is sympy.re else sympy.S.Zero for x in parts})
 
 
 def needs_of(name: str, arguments: Sequence[Expr]) -> list[Expr]:

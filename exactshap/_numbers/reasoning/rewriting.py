@@ -156,7 +156,7 @@ def _positive_factors(x: Expr) -> list[tuple[Expr, Expr]]:
         return [pair for part in x.args for pair in _positive_factors(part)]
     if x.is_Pow and _is_plainly_positive(x.base):
         return [(factor, power * x.exp) for factor, power in _positive_factors(x.base)]
-    return [(x, sympy.S.One)]
+    return [x.as_base_exp() if x.func is sympy.exp else (x, sympy.S.One)]
 
 
 def _whole_part(x: Expr) -> tuple[Expr, int]:
