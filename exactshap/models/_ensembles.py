@@ -36,6 +36,7 @@ def prepare_trees(model: TreeModel, request: Request) -> Prepared:
 
     def facts() -> Facts:
         theirs, cells = model.library_predict(row), row.cells()[0].tolist()
+        seen = model.routing.inputs(row.numbers)[0].tolist()
         labels = feature_labels(model, row, rows, request.features)
         return Facts(
             solved="trees",
@@ -44,6 +45,7 @@ def prepare_trees(model: TreeModel, request: Request) -> Prepared:
             output=request.output,
             background_size=None if rows is None else len(rows),
             x={label: cells[feature] for label, feature in labels.items()},
+            prediction=model.output_at(seen, request.output or 0),
             library_prediction=None if theirs is None else Fraction(theirs[0, request.output or 0]),
             notes=(*model.notes, *_unseen(row, "x"), *_unseen(rows, request.noun)),
         )

@@ -15,14 +15,18 @@ from exactshap._numbers.kinds import Number, is_sympy, symbols_in
 from exactshap._numbers.printing import as_decimal, as_text
 from exactshap._numbers.substitute import Substitution
 
-_LONGEST = 120  # characters, in a constant that is printed in full
+_LONGEST = 120  # digits, in a constant that is printed in full
+_SIDES = ("numerator", "denominator")
 
 
 def is_too_long(number: Number) -> bool:
     """Whether nobody would read this constant in full. Path removal can give 10,000 digits."""
-    if isinstance(number, Fraction):  # writing it out only to count would take long
-        return (number.numerator * number.denominator).bit_length() * log10(2) > _LONGEST
-    return not symbols_in(number) and len(as_text(number)) > _LONGEST
+    if symbols_in(number):
+        return False
+    # Writing it out only to count the digits would take long.
+    parts = [number] if isinstance(number, Fraction) else number.atoms()
+    bits = (getattr(part, side, 0).bit_length() for part in parts for side in _SIDES)
+    return bool(sum(bits) * log10(2) > _LONGEST)
 
 
 def _shown(number: Number) -> str:
@@ -39,6 +43,8 @@ class Facts:
     output: int | None
     background_size: int | None
     x: Mapping[Player, Any]
+    prediction: Number | None = None
+    """v(𝒟), where it is a constant that is much quicker to find than to add up."""
     library_prediction: Number | None = None
     noise: Fraction | None = None
     notes: tuple[str, ...] = ()
@@ -99,7 +105,8 @@ class Explanation(Allocation):
     @property
     def prediction(self) -> Number:
         """v(𝒟), the model's output at x: the base value and all the values together."""
-        return total([self.base_value, self.total])
+        known = self._facts.prediction
+        return total([self.base_value, self.total]) if known is None else known
 
     @property
     def library_prediction(self) -> Number | None:

@@ -25,6 +25,7 @@ def test_one_tree_is_the_same_game_as_its_predict(options):
     model = pytest.importorskip("sklearn.tree").DecisionTreeRegressor(max_depth=4).fit(X, Y)
     trees, box = explain(model, X[0], **options), explain(model.predict, X[0], **options)
     assert list(trees.items()) == list(box.items())
+    assert trees.base_value + trees.total == trees.prediction == box.prediction
     assert (trees.solved, box.solved, trees.gap) == ("trees", "black box", 0)
     assert (trees.removal, trees.background_size, trees.x) == (
         box.removal,
