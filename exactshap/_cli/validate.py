@@ -11,38 +11,43 @@ import click
 from click.core import ParameterSource
 
 from exactshap._cli import exits
+from exactshap._cli.libraries import run_library
 from exactshap._cli.options import import_object
+from exactshap._cli.output import aligned
 from exactshap._errors import InputError
 from exactshap._formats.reading import located, parse_json, read_text
-from exactshap.validation._cases import KINDS
-from exactshap.validation._estimators import judge as estimators
-from exactshap.validation._estimators.problems import PROBLEMS
-from exactshap.validation._estimators.result import EstimatorValidation
-from exactshap.validation._estimators.result import Trial as EstimatorTrial
-from exactshap.validation._validating.isolation import IsolatedCaller, Lost
-from exactshap.validation._validating.result import Validation
+from exactshap.validation._cases import KINDS, cases
+from exactshap.validation._estimators.judge import validate_apart
+from exactshap.validation._libraries import LIBRARIES
+from exactshap.validation._validating.expectations import require_reasons
+from exactshap.validation._validating.isolation import IsolatedCaller
+from exactshap.validation._validating.result import Validation, make_folder
 from exactshap.validation._validating.subject_code import import_code, search_code
 from exactshap.validation._validating.trial import Trial
 from exactshap.validation._validating.validate import run_cases
+from exactshap.validation._vectors.results import judge_results
 
 TIMEOUT, ESTIMATOR_TIMEOUT = 30, 600
 
+_JUDGING = ("expect", "expected_failures", "precision", "tolerance", "form")
 _NOT_FOR = {
-    "--estimator": (
-        "only",
-        "expect",
-        "expected_failures",
-        "precision",
-        "tolerance",
-        "scripts",
-        "form",
-    ),
+    "estimator": (*_JUDGING, "only", "scripts", "results", "listing"),
+    "results": ("timeout", "scripts"),
+    "listing": (*_JUDGING, "timeout", "scripts"),
 }
+"""For an option, those that would have no effect beside it."""
 
 
 @click.command("validate", short_help="Run an implementation through the conformance cases.")
 @click.argument("reference", metavar="[MODULE:FUNCTION]", required=False)
 @click.option("--kind", type=click.Choice(KINDS, case_sensitive=False), help="What it is given.")
+@click.option(
+    "--library",
+    type=click.Choice(list(LIBRARIES), case_sensitive=False),
+    help="Validate an installed library, in place of a function.",
+)
+@click.option("--results", metavar="FILE", help="Judge a program's answers to `exactshap vectors`.")
+@click.option("--list", "listing", is_flag=True, help="List the cases, and run nothing.")
 @click.option("--estimator", is_flag=True, help="It samples: judge its bias and its convergence.")
 @click.option(
     "--only", multiple=True, metavar="CASES", help="An id, a pattern or a flag. May repeat."
@@ -68,7 +73,21 @@ _NOT_FOR = {
 @click.option(
     "--format", "form", type=click.Choice(["text", "json"], case_sensitive=False), default="text"
 )
-def command(reference: str | None, kind: str | None, estimator: bool, **options: Any) -> None:
+def command(
+    reference: str | None,
+    library: str | None,
+    results: str | None,
+    listing: bool,
+    kind: str | None,
+    estimator: bool,
+    only: Sequence[str] | None,
+    expect: Sequence[str],
+    expected_failures: str | None,
+    timeout: float | None,
+    scripts: str | None,
+    form: str,
+    **terms: Any,
+) -> None:
     """Call MODULE:FUNCTION on cases whose exact Shapley values are known, and say what is wrong.
 
     \b
@@ -79,55 +98,43 @@ def command(reference: str | None, kind: str | None, estimator: bool, **options:
     The function runs in another process, so a crash or a hang costs one case. Exits with 1 if a
     case fails, crashes or times out, and with 3 if none passes.
     """
-    if reference is None or kind is None:
-        raise click.UsageError("give MODULE:FUNCTION and --kind")
-    if estimator:
-        _refuse_options("--estimator")
-        raise SystemExit(_estimate(reference, kind, options["timeout"]))
-    raise SystemExit(_validate(reference, kind, **options))
+    if sum(map(bool, [reference, library, results, listing])) != 1:
+        raise click.UsageError("give one of MODULE:FUNCTION, --library, --results and --list")
+    _refuse_idle_options()
+    only, reasons = only or None, _read_reasons(expect, expected_failures)
+    if scripts is not None:
+        make_folder(scripts)  # now, and not after a long run
+    shared = {"kind": kind, "only": only, "expected_failures": reasons, **terms}
+    if library:
+        shared |= {"estimator": estimator, "timeout": timeout, "scripts": scripts, "form": form}
+        raise SystemExit(run_library(library, **shared))
+    if results:
+        raise SystemExit(_report(judge_results(results, **shared), form))
+    if kind is None:
+        raise click.UsageError(f"give --kind: {', '.join(KINDS)}")
+    if not reference:
+        rows = [[c.id, ", ".join(c.flags), c.description] for c in cases(kind, only=only)]
+        click.echo(aligned([["id", "flags", "description"], *rows]), nl=False)
+    elif estimator:
+        caller = _caller(reference, ESTIMATOR_TIMEOUT if timeout is None else timeout)
+        click.echo(str(judged := validate_apart(caller, kind)))
+        raise SystemExit(_exit_code(judged.ok, not judged.is_undecided))
+    else:
+        with _caller(reference, TIMEOUT if timeout is None else timeout) as caller:
+            found = run_cases(Trial(caller, **terms), reference, kind, only, reasons)
+            raise SystemExit(_report(found, form, scripts))
 
 
-def _validate(
-    reference: str,
-    kind: str,
-    *,
-    only: Sequence[str],
-    expect: Sequence[str],
-    expected_failures: str | None,
-    precision: str | int | None,
-    tolerance: str | None,
-    timeout: float | None,
-    scripts: str | None,
-    form: str,
-) -> int:
-    reasons = _read_reasons(expect, expected_failures)
-    with _caller(reference, TIMEOUT if timeout is None else timeout) as caller:
-        trial = Trial(caller, precision, tolerance)
-        return report(run_cases(trial, reference, kind, only or None, reasons), form, scripts)
-
-
-def report(found: Validation, form: str, scripts: str | None = None) -> int:
+def _report(found: Validation, form: str, scripts: str | None = None) -> int:
     """Print a validation, write its scripts, and return the exit code."""
     click.echo(found.to_json() if form == "json" else f"{found}\n", nl=False)
     if scripts is not None:
         click.echo(f"Scripts written to {scripts}: {len(found.write_scripts(scripts))}", err=True)
-    return exits.OK if found.ok else exits.FAILED if found.failures else exits.UNDECIDED
+    return _exit_code(found.ok, bool(found.failures))
 
 
-def _estimate(reference: str, kind: str, timeout: float | None) -> int:
-    terms = (kind, estimators.BUDGETS, estimators.SEEDS)
-
-    def trial(name: str) -> Any:
-        try:
-            return caller.run(estimators.run_trial, name, *terms)
-        except Lost as lost:
-            return EstimatorTrial(name, failure=f"{lost.reply.status}: {lost.reply.reason}")
-
-    with _caller(reference, ESTIMATOR_TIMEOUT if timeout is None else timeout) as caller:
-        caller.run(estimators.require_estimator, *terms)
-        found = EstimatorValidation(tuple(map(trial, PROBLEMS)), estimators.SEEDS)
-    click.echo(str(found))
-    return exits.OK if found.ok else exits.UNDECIDED if found.is_undecided else exits.FAILED
+def _exit_code(is_ok: bool, has_failed: bool) -> int:
+    return exits.OK if is_ok else exits.FAILED if has_failed else exits.UNDECIDED
 
 
 def _caller(reference: str, timeout: float) -> IsolatedCaller:
@@ -147,13 +154,18 @@ def _read_reasons(typed: Sequence[str], path: str | None) -> dict[str, str]:
         if not isinstance(reasons, dict):
             raise InputError(f'{path} must hold one object, such as {{"game/huge": "overflows"}}')
     pairs = (each.partition("=") for each in typed)
-    return reasons | {pattern.strip(): reason.strip() for pattern, _, reason in pairs}
+    reasons |= {pattern.strip(): reason.strip() for pattern, _, reason in pairs}
+    require_reasons(reasons)
+    return reasons
 
 
-def _refuse_options(mode: str) -> None:
-    """An option that would be ignored is a mistake."""
+def _refuse_idle_options() -> None:
     context = click.get_current_context()
-    for option in context.command.params:
-        is_given = context.get_parameter_source(str(option.name)) is not ParameterSource.DEFAULT
-        if is_given and option.name in _NOT_FOR[mode]:
-            raise click.UsageError(f"{option.opts[0]} does not go with {mode}")
+    given = {
+        str(option.name): option.opts[0]
+        for option in context.command.params
+        if context.get_parameter_source(str(option.name)) is not ParameterSource.DEFAULT
+    }
+    for name in given:
+        for other in filter(given.__contains__, _NOT_FOR.get(name, ())):
+            raise click.UsageError(f"{given[other]} does not go with {given[name]}")

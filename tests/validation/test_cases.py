@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from exactshap import Game, checker, games, rules
 from exactshap.validation import cases
 from exactshap.validation._cases import KINDS
 from exactshap.validation._cases.learners import SINGLE_TREES
@@ -72,3 +73,11 @@ def test_the_deep_paths_are_deep():
         if not case.missing:
             assert case.training.trees.depth >= 75
     assert len(exact("tree/sklearn/deep-80/path")) == 80
+
+
+def test_faults_seen_in_public_code_that_no_subject_can_be_asked_about():
+    """tucoopy 0.1.0 gave the Shapley value for the first, and Sage called the second symmetric."""
+    solidarity = rules.solidarity(games.glove(1, 2))
+    assert list(solidarity.values()) == [Fraction(4, 9), Fraction(5, 18), Fraction(5, 18)]
+    both = Game.from_table({1: 0, 2: 0, (1, 2): 1})
+    assert checker.check(both, [1, 0])["symmetry"].status == "violated"

@@ -4,6 +4,7 @@ import runpy
 import subprocess
 import sys
 from contextlib import contextmanager
+from fractions import Fraction
 from functools import partial
 
 import numpy as np
@@ -90,7 +91,7 @@ def test_shrinking_keeps_to_the_fault_that_was_found():
 def test_a_script_fails_until_the_fault_is_mended(kind, flag, subject, tmp_path):
     failure = validate(subject, kind=kind, only=flag).failures[0]
     assert len(failure.script.partition("answer = ")[2]) < 600
-    with pytest.raises(AssertionError, match="(numbers are|shape is) wrong"):
+    with pytest.raises(AssertionError, match=r"(numbers are|shape is) wrong"):
         run_with(subject, failure, tmp_path)
     mended = made.complete if kind == "game" else made.black_box
     if not isinstance(failure.answer, dict):
@@ -170,6 +171,17 @@ def test_the_code_of_a_case_gives_its_arguments(kind, tmp_path):
 
 
 @pytest.mark.slow
+def test_a_tree_case_shrinks_in_its_trees_features_and_training_rows():
+    pytest.importorskip("sklearn")
+    summed = trees.misreading(scale=lambda model: Fraction(1))
+    small = failure_of(summed, "tree/sklearn-forest/regressor/path").smallest.case
+    assert small.training.settings["n_estimators"] == 2
+    banzhaf = trees.through_predict(made.for_models(made.banzhaf))
+    small = failure_of(banzhaf, "tree/sklearn/three-of-four/background").smallest.case
+    assert (len(small.x), len(small.training.data[0]) < 16) == (3, True)
+
+
+@pytest.mark.slow
 def test_a_forest_shrinks_and_its_script_runs(tmp_path):
     pytest.importorskip("sklearn")
 
@@ -189,5 +201,4 @@ def test_a_forest_shrinks_and_its_script_runs(tmp_path):
     failure = failure_of(unrounded, "tree/sklearn-forest/iris/background")
     assert "float32-inputs" in failure.diagnosis.causes
     assert len(failure.smallest.case.background) == 1
-    assert failure.smallest.case.training.settings["n_estimators"] < 100
     assert run_alone(failure.script, tmp_path).stderr.endswith("the numbers are wrong\n")

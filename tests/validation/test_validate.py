@@ -230,7 +230,7 @@ def test_pytest_reports_each_outcome(tmp_path):
         "from exactshap.validation import as_pytest\nimport subjects\n"
         "test_base = as_pytest(subjects.without_base, kind='game', only=['one-player', '*/base-*'],"
         " expected_failures={'one-player': 'known'})\n"
-        "test_nothing = as_pytest(subjects.process_id, kind='game', only='one-player', timeout=60)\n"
+        "test_none = as_pytest(subjects.process_id, kind='game', only='one-player', timeout=60)\n"
     )
     command = [sys.executable, "-m", "pytest", "-q", "-rs"]
     out = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, timeout=100).stdout

@@ -213,7 +213,10 @@ def _deep_paths() -> Iterator[TreeCase]:
 
 
 def _specialities() -> Iterator[TreeCase]:
-    words, training = "a default forest on iris", FOREST.on(data.iris, None, "Classifier")
+    words, training = (
+        "a default forest on iris",
+        FOREST.on(data.iris, None, "Classifier", n_estimators=100),
+    )
     x, rows = [6.3, 2.8, 5.1, 1.5], _IRIS_ROWS
     yield from _pair(FOREST, "iris", words, "float32-thresholds", training, x, rows, 1)
     words, training = "the second of two targets", SKLEARN.on(data.two_targets)

@@ -19,10 +19,14 @@ def read_expectations(given: Mapping[str, str] | None, kind: str) -> Mapping[str
             f"expected_failures must map ids or flags to reasons, not be {given!r}"
         )
     require_matches(given, cases(kind))
+    require_reasons(given)
+    return given
+
+
+def require_reasons(given: Mapping[str, str]) -> None:
     for pattern, reason in given.items():
         if not isinstance(reason, str) or not reason.strip():
             raise InputError(f"the expected failure {pattern!r} needs a reason")
-    return given
 
 
 def reason_for(case: Case, reasons: Mapping[str, str]) -> str:

@@ -64,7 +64,7 @@ def _compared(answer: Any, truth: Truth, precision: Any, tolerance: Any) -> Comp
 
 def _as_float(cell: Any) -> Any:
     """Exact arithmetic is no more exact than the predictions that went into it."""
-    return float(cell) if isinstance(cell, Fraction | int) and abs(cell) < 1e300 else cell
+    return float(cell) if isinstance(cell, Fraction | int) and -1e300 < cell < 1e300 else cell
 
 
 def _off_diagonal(claim: Claim) -> Claim:
