@@ -72,7 +72,8 @@ def _given_that(game: Game, conditions: Sequence[Expr]) -> Game:
 
     def chosen(choice: Expr) -> Expr:
         if isinstance(choice, sympy.Piecewise):
-            worth, condition = next(pair for pair in choice.args if holds(~pair[1]) is not True)
+            possible = (pair for pair in choice.args if holds(~pair[1]) is not True)
+            worth, condition = next(possible, choice.args[0])
             return worth if holds(condition) else choice
         beats = sympy.Ge if isinstance(choice, sympy.Max) else sympy.Le
         best = (x for x in choice.args if all(holds(beats(x, y)) for y in choice.args))
