@@ -1,0 +1,25 @@
+"""A library with a bug, a convention, and a case that poisons its process for the next ones."""
+
+from functools import partial
+
+from exactshap import Game, shapley
+from exactshap.validation._libraries.adapters import Adapter
+
+_poisoned = []
+
+
+def subject(worths, D, *, all_players=False):
+    if worths[-1] > 1e20:
+        _poisoned.append(True)
+        raise MemoryError("a damaged heap")
+    values = [float(each) for each in shapley(Game.from_vector(worths, order="binary")).values()]
+    if D > 10 and not all_players:
+        values[-1] = 0.0
+    if D == 13:
+        values[0] += 1
+    return {"values": values, "base_value": 0.0 if D == 1 else worths[0] + len(_poisoned)}
+
+
+class MadeUp(Adapter):
+    def load(self, option=""):
+        return partial(subject, **{option: True}) if option else subject
