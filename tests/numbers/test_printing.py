@@ -65,7 +65,9 @@ def test_every_digit_is_right(number, digits, decimal):
     assert as_decimal(number, digits) == decimal
 
 
-@pytest.mark.parametrize(("number", "digits"), [(a + 1, 3), (sympy.zeta(3), 3), (pi, 0), (pi, 10**9), (pi, 2.0)])
+@pytest.mark.parametrize(
+    ("number", "digits"), [(a + 1, 3), (sympy.zeta(3), 3), (pi, 0), (pi, 10**9), (pi, 2.0)]
+)
 def test_what_has_no_digits_is_refused(number, digits):
     with pytest.raises(InputError):
         as_decimal(number, digits)
