@@ -16,7 +16,7 @@ Left to the reader: larger D, for which the argument above holds.
 """
 
 from exactshap import Game, shapley
-from exactshap.checker.properties import in_core, is_convex
+from exactshap.checker import in_core, is_convex
 from proofs._steps import require
 
 PLAYERS = 6

@@ -15,7 +15,7 @@ Left to the reader: nothing.
 """
 
 from exactshap import Game, games, shapley
-from exactshap.checker.properties import in_core, is_superadditive
+from exactshap.checker import in_core, is_superadditive
 from proofs._steps import require
 
 

@@ -1,10 +1,7 @@
 """Check, refute and prove the axioms on any rule, and decide the properties of games."""
 
 from exactshap.checker._check import check
-from exactshap.checker._prove import prove
-from exactshap.checker._refute import refute
-from exactshap.checker._verdict import Report, Verdict
-from exactshap.checker.properties import (
+from exactshap.checker._properties.questions import (
     in_core,
     is_constant_sum,
     is_convex,
@@ -12,6 +9,9 @@ from exactshap.checker.properties import (
     is_simple,
     is_superadditive,
 )
+from exactshap.checker._prove import prove
+from exactshap.checker._refute import refute
+from exactshap.checker._verdict import Report, Verdict
 
 __all__ = [
     "Report",

@@ -11,7 +11,7 @@ from sympy.abc import a, b
 from exactshap import Game, games, shapley
 from exactshap._errors import InputError, InputTypeError, TooLargeError
 from exactshap._numbers.decide import RELATIONS
-from exactshap.checker.properties import (
+from exactshap.checker import (
     in_core,
     is_constant_sum,
     is_convex,

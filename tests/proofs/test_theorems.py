@@ -9,8 +9,7 @@ import sympy
 from click.testing import CliRunner
 
 import proofs
-from exactshap import Game, games, shapley, weight
-from exactshap.checker import properties
+from exactshap import Game, checker, games, shapley, weight
 from proofs import _linear_rules
 from proofs.__main__ import THEOREMS, main
 from proofs._steps import NotProved, require_equal
@@ -95,8 +94,8 @@ FALSE_CLAIMS = [
     ("uniqueness", {"axioms": _linear_rules.TEXTBOOK[1:]}, "free"),
     ("freedom_without_an_axiom", {"freedom": {_linear_rules.symmetry: lambda D: D - 1}}, "D = 3"),
     ("convex_core", {"rule": equal_division}, "D = 2"),
-    ("convex_core", {"premise": properties.is_superadditive}, "D = 3"),
-    ("superadditivity_is_not_enough", {"premise": properties.is_convex}, "no game"),
+    ("convex_core", {"premise": checker.is_superadditive}, "D = 3"),
+    ("superadditivity_is_not_enough", {"premise": checker.is_convex}, "no game"),
 ]
 
 

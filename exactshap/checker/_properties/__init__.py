@@ -1,1 +1,1 @@
-"""What `checker.properties` is made of: each property's definition, and two ways to test it."""
+"""Properties of games: the questions, each one's definition, and two ways to test it."""
