@@ -9,6 +9,7 @@ import click
 
 from exactshap._cli.course_input import practice_option, seed_option
 from exactshap._cli.exits import BAD_INPUT, FAILED, OK, UNDECIDED
+from exactshap._cli.options import Formats
 from exactshap._errors import InputError
 
 _EXITS = {"correct": OK, "unreadable": BAD_INPUT, "undecided": UNDECIDED}
@@ -33,7 +34,7 @@ _EXITS = {"correct": OK, "unreadable": BAD_INPUT, "undecided": UNDECIDED}
     type=click.IntRange(min=0),
     help="Exit with 0 for an answer that is rounded to at least so many decimal places.",
 )
-@click.option("--format", "style", type=click.Choice(["text", "json"]), default="text")
+@click.option("--format", "style", type=Formats("text", "json"), default="text")
 @click.pass_context
 def command(
     context: click.Context,

@@ -20,7 +20,7 @@ from exactshap._cli.model_input import (
     running_user_code,
     wants_frames,
 )
-from exactshap._cli.options import limit_option
+from exactshap._cli.options import Formats, limit_option
 from exactshap._errors import InputError
 from exactshap._formats.cells import is_numeral
 from exactshap._formats.data import DataFile, is_float, read_data
@@ -53,7 +53,7 @@ from exactshap.validation._comparing.precision import is_decimal_text
 @click.option(
     "--format",
     "form",
-    type=click.Choice(["text", "json", "html"], case_sensitive=False),
+    type=Formats("text", "json", "html"),
     default="text",
 )
 @limit_option

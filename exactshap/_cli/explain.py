@@ -17,7 +17,7 @@ from exactshap._cli.model_input import (
     running_user_code,
     wants_frames,
 )
-from exactshap._cli.options import limit_option
+from exactshap._cli.options import Formats, limit_option
 from exactshap._errors import ExactShapError, InputError
 from exactshap._formats.data import DataFile, read_data
 from exactshap._formats.model_rows import model_rows
@@ -56,7 +56,7 @@ from exactshap.models._trees import TreeModel
 @click.option(
     "--format",
     "form",
-    type=click.Choice(["table", "json", "csv"], case_sensitive=False),
+    type=Formats("table", "json", "csv"),
     default="table",
 )
 @limit_option

@@ -22,6 +22,18 @@ limit_option = click.option(
 )
 
 
+class Formats(click.Choice[str]):
+    """The choices of `--format`. Plain output is "table" or "text", and either name asks for it."""
+
+    def __init__(self, *names: str) -> None:
+        super().__init__(names, case_sensitive=False)
+
+    def normalize_choice(self, choice: str, ctx: click.Context | None) -> str:
+        name = super().normalize_choice(choice, ctx)
+        other = {"table": "text", "text": "table"}.get(name)
+        return other if other and other in self.choices else name
+
+
 def import_object(reference: str) -> Any:
     """The object that `module:name` refers to. The current folder is searched first."""
     module, _, name = reference.rpartition(":")

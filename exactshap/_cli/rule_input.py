@@ -9,7 +9,7 @@ from contextlib import redirect_stdout
 import click
 
 from exactshap._base.players import Players
-from exactshap._cli.options import import_object
+from exactshap._cli.options import Formats, import_object
 from exactshap._errors import InputError
 from exactshap.checker._statement import Rule
 from exactshap.rules._named import rule_named
@@ -29,9 +29,7 @@ tolerance_option = click.option(
     help="How far two sides may be apart.  [default: 0, or for floats 1e-9 of the largest number]",
 )
 seed_option = click.option("--seed", type=int, default=0, help="For the games that are drawn.")
-format_option = click.option(
-    "--format", "form", type=click.Choice(["table", "json"], case_sensitive=False), default="table"
-)
+format_option = click.option("--format", "form", type=Formats("table", "json"), default="table")
 
 
 def names_in(texts: Iterable[str]) -> list[str]:

@@ -9,6 +9,7 @@ import click
 
 from exactshap._cli.course_input import only_option, require_apart, seed_option
 from exactshap._cli.exits import FAILED, OK
+from exactshap._cli.options import Formats
 from exactshap._errors import InputError
 from exactshap._formats.reading import located
 from exactshap._formats.writing import replacing
@@ -22,7 +23,7 @@ _FORMATS = {".md": "markdown", ".tex": "latex", ".xml": "moodle", ".html": "html
 @click.option(
     "--format",
     "form",
-    type=click.Choice(list(_FORMATS.values())),
+    type=Formats(*_FORMATS.values()),
     help="[default: by the output's suffix, or else markdown]",
 )
 @click.option("-o", "--output", type=click.Path(path_type=Path), help="The key goes beside it.")

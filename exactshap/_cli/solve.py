@@ -6,7 +6,7 @@ import click
 
 from exactshap._base.game import Game
 from exactshap._cli.game_input import game_argument
-from exactshap._cli.options import limit_option
+from exactshap._cli.options import Formats, limit_option
 from exactshap._cli.output import FORMATS
 from exactshap._cli.solve_rules import Request, rule_options
 from exactshap._cli.solve_steps import STEPS_ONLY_FORMATS, SolveCommand, Working, working_options
@@ -27,7 +27,7 @@ from exactshap.rules._shapley import METHODS
 @click.option(
     "--format",
     "form",
-    type=click.Choice([*FORMATS, *STEPS_ONLY_FORMATS], case_sensitive=False),
+    type=Formats(*FORMATS, *STEPS_ONLY_FORMATS),
     default="table",
 )
 @working_options

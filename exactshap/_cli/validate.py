@@ -12,7 +12,7 @@ from click.core import ParameterSource
 
 from exactshap._cli import exits
 from exactshap._cli.libraries import run_library
-from exactshap._cli.options import import_object
+from exactshap._cli.options import Formats, import_object
 from exactshap._cli.output import aligned
 from exactshap._errors import InputError
 from exactshap._formats.reading import located, parse_json, read_text
@@ -70,9 +70,7 @@ _NOT_FOR = {
     help=f"For one case.  [default: {TIMEOUT}; {ESTIMATOR_TIMEOUT} for an estimator's game]",
 )
 @click.option("--scripts", metavar="FOLDER", help="Write a stand-alone script for each failure.")
-@click.option(
-    "--format", "form", type=click.Choice(["text", "json"], case_sensitive=False), default="text"
-)
+@click.option("--format", "form", type=Formats("text", "json"), default="text")
 def command(
     reference: str | None,
     library: str | None,

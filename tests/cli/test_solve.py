@@ -81,3 +81,8 @@ def test_long_work_shows_a_bar(monkeypatch, capsys):
         assert [sum(tracked([1, 2], 2, "Inner")) for _ in tracked("ab", 2, "Outer")] == [3, 3]
     shown = capsys.readouterr().err
     assert ("Outer" in shown, "Inner" in shown) == (True, False)
+
+
+def test_plain_output_is_called_a_table_or_text():
+    shown = {solve(EXAMPLES / "taxi.csv", "--format", name).stdout for name in ("table", "Text")}
+    assert shown == {solve(EXAMPLES / "taxi.csv").stdout}
