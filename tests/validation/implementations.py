@@ -138,6 +138,20 @@ def merged_if_close(worths, D):
     return subsets(np.where(np.isclose(worths, worths[0], atol=0), worths[0], worths), D)
 
 
+def to_order_eight(worths, D):
+    cube, inside = worths.reshape([2] * D), members(D)
+    for axis in range(D):
+        cube = np.diff(cube, axis=axis, prepend=0)
+    size = inside.sum(axis=1)
+    return (cube.ravel() * (size <= 8) / size.clip(1)) @ inside
+
+
+def merging_look_alikes(worths, D):
+    ends = np.array([[worths[1 << d], worths[-1 - (1 << d)]] for d in range(D)])
+    alike = (ends[:, None] == ends).all(axis=2)
+    return alike @ subsets(worths, D) / alike.sum(axis=1)
+
+
 WRONG_FOR_GAMES = [
     # The flag of the cases that must catch it, the implementation, and the cause to be named.
     ("one-player", lambda v, D: subsets(v, D) * (D - 1) / (D - 1), "not-a-number"),
@@ -147,10 +161,12 @@ WRONG_FOR_GAMES = [
     ("weights", partial(subsets, weight=lambda D, s: 1 / D), "weights"),
     ("weights", partial(least_squares, weight=lambda D, s: 1 / (s * (D - s))), None),
     ("weights", lambda v, D: subsets(v, D) * 1.0001, "unknown"),
+    ("weights", to_order_eight, None),
     ("vector-order", by_size, "vector-order"),
     ("permuted", lambda v, D: subsets(v, D)[::-1], "permuted"),
     ("null-player", solidarity, "unknown"),
     ("null-player", lambda v, D: [each for each in subsets(v, D) if each], "shape"),
+    ("symmetry", merging_look_alikes, None),
     ("symmetry", one_ordering, "one-ordering"),
     (
         "interactions",
@@ -216,6 +232,16 @@ def first_output(f, x, background, output=None):
     return black_box(f, x, background, output and 0)
 
 
+def in_batches(f, x, background, output=None):
+    batches = np.split(background, range(256, len(background), 256))
+    return np.mean([black_box(f, x, rows, output)["values"] for rows in batches], axis=0)
+
+
+def skipping_constant_columns(f, x, background, output=None):
+    is_kept = background.std(axis=0).astype(bool) | (len(background) == 1)
+    return black_box(f, x, background, output)["values"] * is_kept
+
+
 def single(rows):
     return rows.astype(np.float32)
 
@@ -236,4 +262,10 @@ WRONG_FOR_ROWS = [
     ("missing-values", misread(np.nan_to_num, np.nan_to_num), "missing-values"),
     ("categories", misread(of_rows=mean_row), "removal"),
     ("other-output", first_output, "other-output"),
+]
+
+WRONG_FOR_BLACK_BOXES_ALONE = [
+    ("subsampled-background", misread(of_rows=lambda rows: rows[:1000]), None),
+    ("subsampled-background", in_batches, None),
+    ("null-player", skipping_constant_columns, None),
 ]

@@ -41,6 +41,8 @@ def test_more_than_ten_players_matter():
         # A dividend is shared equally among its coalition.
         ("game/three-of-four", [2, 2, 2, 1]),
         ("game/null-player", [6, 0, 5, 3, 0]),
+        ("game/look-alikes", [4, 3, 5, 2]),
+        ("game/ten-way", [1] * 10),
         ("game/majority", [Fraction(1, 5)] * 5),
         ("model/near-equal-inputs", [1, 1]),
         ("model/integer-background", [Fraction(1, 2)] * 2),

@@ -76,6 +76,23 @@ def test_a_biased_sampler_is_caught(subject):
     assert "biased at the budget 4096" in " ".join(str(found).split())
 
 
+def test_a_small_factor_shows_in_the_total():
+    found = validate_estimator(lambda *g, **k: 1.001 * orderings(*g, **k), kind="game", seeds=50)
+    assert "the mean error of the total" in found.failures[0]
+
+
+@pytest.mark.slow
+def test_rare_large_draws_are_not_taken_for_bias():
+    def reweighted(worths, D, *, budget, seed):
+        """Uniform coalitions, each times its Shapley weight over its chance, are unbiased."""
+        S = np.random.default_rng(seed).integers(2**D, size=(budget // (2 * D), 1))
+        d = 1 << np.arange(D)
+        ratios = np.array([2 ** (D - 1) / (D * comb(D - 1, s)) for s in range(D)])
+        return (ratios[np.bitwise_count(S & ~d)] * (worths[S | d] - worths[S & ~d])).mean(axis=0)
+
+    assert not validate_estimator(reweighted, kind="game").is_biased
+
+
 def test_a_sampler_that_ignores_its_budget_is_caught():
     found = validate_estimator(
         lambda *g, budget, seed: orderings(*g, budget=500, seed=seed), kind="game"

@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+from exactshap import ExactShapError
 from exactshap.validation import cases, validate
 from exactshap.validation._cases import KINDS
 from exactshap.validation._cases.flags import FLAGS
@@ -54,7 +55,9 @@ def test_wrong_code_for_games_is_caught(flag, subject, cause):
     assert_caught(made.for_models(subject), "model", only, None)
 
 
-@pytest.mark.parametrize(("flag", "subject", "cause"), by_flag(made.WRONG_FOR_ROWS))
+@pytest.mark.parametrize(
+    ("flag", "subject", "cause"), by_flag(made.WRONG_FOR_ROWS + made.WRONG_FOR_BLACK_BOXES_ALONE)
+)
 def test_wrong_code_for_black_boxes_is_caught(flag, subject, cause):
     assert_caught(subject, "model", flag, cause)
 
@@ -63,7 +66,12 @@ def test_any_hundred_rows_of_the_long_background_are_caught():
     for seed in range(20):
         draw = np.random.default_rng(seed).permutation(131)[:100]
         subject = made.misread(of_rows=lambda rows, draw=draw: rows[draw])
-        assert not validate(subject, kind="model", only="subsampled-background").ok
+        assert not validate(subject, kind="model", only="model/long-background").ok
+
+
+def test_a_mistyped_key_does_not_pass_unjudged():
+    with pytest.raises(ExactShapError, match="'base_values', which would not be judged"):
+        validate(lambda v, D: {"values": made.subsets(v, D), "base_values": 99}, kind="game")
 
 
 def test_every_flag_has_a_case_and_a_wrong_implementation():
@@ -83,7 +91,9 @@ def test_wrong_code_for_trees_is_caught(flag, subject, cause, only):
 @pytest.mark.slow
 def test_faults_of_games_and_rows_are_caught_on_trees_too():
     pytest.importorskip("sklearn")
-    wrong = [(flag, made.for_models(subject)) for flag, subject, _ in made.WRONG_FOR_GAMES]
+    # In trees it is the deep paths that have terms of high order, and they are past a brute force.
+    solvers = [row for row in made.WRONG_FOR_GAMES if row[1] is not made.to_order_eight]
+    wrong = [(flag, made.for_models(subject)) for flag, subject, _ in solvers]
     wrong += [(flag, subject) for flag, subject, _ in made.WRONG_FOR_ROWS]
     pool = cases("tree", only="tree/sklearn*/background")
     missed = set()

@@ -34,6 +34,8 @@ def game_cases() -> Iterator[GameCase]:
         "weights interactions",
         _sum_of(6, {(5,): 1, (0, 5): 2, (1, 2, 4): -9, (0, 1, 3, 5): 16, (0, 1, 2, 3, 4): 25}),
     )
+    words = "ten players who gain only all together"
+    yield _case("ten-way", words, "weights interactions", [0] * 1023 + [10])
     yield _case("four-players", "sixteen different worths", "vector-order permuted weights", _FOUR)
     yield _case(
         "null-player",
@@ -46,6 +48,12 @@ def game_cases() -> Iterator[GameCase]:
         "the first and the last of four players are interchangeable",
         "symmetry",
         _sum_of(4, {(0, 3): 4, (0, 1): 1, (1, 3): 1, (0, 2, 3): 6, (2,): 5}),
+    )
+    yield _case(
+        "look-alikes",
+        "two players who add the same when first and when last, and are not interchangeable",
+        "symmetry",
+        _sum_of(4, {(0,): 1, (1,): 1, (0, 2): 6, (1, 2, 3): 6}),
     )
     yield _case("majority", "any three of five win", "symmetry weights", _majority(5))
     yield _case("constant", "all coalitions have one worth", "zero-total null-player", [4] * 8)

@@ -61,8 +61,12 @@ def _backgrounds() -> Iterator[ModelCase]:
     yield _case("x-is-background", words, "zero-total", _THREE, _ROWS[0], _ROWS[:1])
     words, rows = "a feature that has x's value in every row", [[0, 2, 1], [1, 2, -1]]
     yield _case("constant-feature", words, "null-player", _THREE, [3, 2, 4], rows)
+    words, rows = "a feature with one value in every row, and another in x", [[0, 1], [2, 1]]
+    yield _case("constant-column", words, "null-player", _CURVED, [3, 2], rows)
     words, flags = "131 background rows", "subsampled-background"
     yield _case("long-background", words, flags, _CURVED, [9, 3], LONG_BACKGROUND)
+    words, rows = "1,031 background rows", [[at % 7, at // 50] for at in range(1031)]
+    yield _case("longer-background", words, flags, _CURVED, [9, 3], rows)
     words, rows = "a background row that occurs three times", [[0, 1], [4, -2], [0, 1], [0, 1]]
     yield _case("repeated-rows", words, "repeated-rows", _CURVED, [2, 3], rows)
     words, terms = "x has fractions, and the background is of integers", [term(1, 0), term(1, 1)]

@@ -31,7 +31,7 @@ _OF_BACKGROUNDS = {"subsampled-background", "repeated-rows", "integer-inputs", "
 _OF_PATHS = {"covers", "level-order"}
 
 _FOR_EVERY_LIBRARY = {"one-player", "two-players", "base-value", "three-of-four", "null-player"}
-_NOT_LEARNED = {"tiny", "eleven-players", "thirteen-players"}  # each has a stand-in below
+_NOT_LEARNED = {"tiny", "ten-way", "eleven-players", "thirteen-players"}  # see stand-ins below
 
 _X = [8.5, 7, 2.25, 9]
 _ROWS = [[1, 2, 8, 3], [6, 9.5, 5, 1], [2.5, 4, 0, 7], [9, 0.5, 6.5, 6]]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import inspect
 import math
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from fractions import Fraction
 from typing import Any, NamedTuple
 
@@ -15,15 +15,21 @@ from exactshap.validation._comparing.precision import precision_of
 from exactshap.validation._comparing.tolerance import allowance_for
 from exactshap.validation._comparing.truth import Truth, read_truth
 from exactshap.validation._estimators.problems import PLAYERS, PROBLEMS, problem
-from exactshap.validation._estimators.result import FALSE_ALARM, EstimatorValidation, Level, Trial
-from exactshap.validation._estimators.statistics import error_falls, mean_error
+from exactshap.validation._estimators.result import (
+    FALSE_ALARM,
+    TOTAL,
+    EstimatorValidation,
+    Level,
+    Trial,
+)
+from exactshap.validation._estimators.statistics import error_falls, mean_error, spread
 from exactshap.validation._validating.isolation import IsolatedCaller, Lost
 
 BUDGETS, SEEDS = (128, 1024), 200
 MIN_SEEDS, MAX_SEEDS = 50, 10_000
 
 # Half of the false alarms go to each question, in equal parts to each of its tests.
-_BIAS_LEVEL = FALSE_ALARM / 2 / (len(PROBLEMS) * len(BUDGETS) * (PLAYERS + 1))
+_BIAS_LEVEL = FALSE_ALARM / 2 / (len(PROBLEMS) * len(BUDGETS) * (PLAYERS + 2))
 _FALL_LEVEL = FALSE_ALARM / 2 / len(PROBLEMS)
 
 
@@ -122,7 +128,10 @@ def run_trial(
         except ShapeError as error:
             return Trial(name, failure=f"{where}, {error}.")
     wins = sum(more.is_exact or more.size < less.size for less, more in zip(*runs, strict=True))
-    levels = tuple(map(_level, budgets, runs))
+    # The runs at the larger budget have met more of the rare draws, and so know the spread better.
+    growth = math.sqrt(budgets[1] / budgets[0])
+    spreads = {key: growth * spread(errors) for key, errors in _by_key(runs[1]).items()}
+    levels = _level(budgets[0], runs[0], spreads), _level(budgets[1], runs[1], {})
     return Trial(name, levels, wins, error_falls(wins, seeds, _FALL_LEVEL))
 
 
@@ -138,12 +147,19 @@ def _run(claimed: Any, truth: Truth) -> Run:
     return Run(errors, float(rounding), found.ok)
 
 
-def _level(budget: int, runs: Sequence[Run]) -> Level:
-    rounding = max(run.rounding for run in runs)
+def _by_key(runs: Sequence[Run]) -> dict[Hashable, list[float]]:
+    """The errors of each number, and of the players' total, in which noise often cancels."""
     keys = dict.fromkeys(key for run in runs for key in run.errors)
+    errors = {key: [run.errors[key] for run in runs if key in run.errors] for key in keys}
+    totals = [math.fsum(run.errors[d] for d in range(1, PLAYERS + 1)) for run in runs]
+    return {**errors, TOTAL: totals}
+
+
+def _level(budget: int, runs: Sequence[Run], spreads: Mapping[Hashable, float]) -> Level:
+    rounding = PLAYERS * max(run.rounding for run in runs)
     means = {
-        key: mean_error([r.errors[key] for r in runs if key in r.errors], _BIAS_LEVEL, rounding)
-        for key in keys
+        key: mean_error(errors, _BIAS_LEVEL, rounding, spreads.get(key, 0))
+        for key, errors in _by_key(runs).items()
     }
     return Level(
         budget,

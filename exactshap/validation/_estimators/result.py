@@ -12,6 +12,8 @@ from exactshap.validation._estimators.statistics import Mean
 FALSE_ALARM = 0.001
 """The chance that a sound estimator fails, over all the tests of one validation."""
 
+TOTAL = "the total"
+
 
 class Level(NamedTuple):
     """The runs at one budget."""
@@ -26,6 +28,14 @@ class Level(NamedTuple):
     @property
     def biased(self) -> dict[Hashable, Mean]:
         return {key: mean for key, mean in self.means.items() if mean.is_biased}
+
+    @property
+    def worst(self) -> tuple[Hashable, Mean]:
+        """The largest mean error, a biased one if there is any, and the total's if no other is."""
+        return max(
+            self.means.items(),
+            key=lambda item: (item[1].is_biased, item[0] != TOTAL, abs(item[1].value)),
+        )
 
 
 @dataclass(frozen=True)
@@ -85,7 +95,7 @@ class EstimatorValidation:
         found = [trial.failure] if trial.failure else []
         for level in trial.levels:
             if level.biased:
-                key, worst = max(level.biased.items(), key=lambda item: abs(item[1].value))
+                key, worst = level.worst
                 who = key if isinstance(key, str) else f"player {key}"
                 same = " Every seed gave the same answer." * level.is_constant
                 found.append(
@@ -136,7 +146,7 @@ class EstimatorValidation:
 
 
 def _row(trial: Trial, level: Level) -> list[str]:
-    worst = max((level.biased or level.means).values(), key=lambda mean: abs(mean.value))
+    _, worst = level.worst
     remark = "biased" if level.biased else "exact" if level.is_exact else ""
     numbers = [f"{level.error:.3g}", f"{worst.value:+.2g}", f"{worst.margin:.2g}"]
     return [trial.name, str(level.budget), *numbers, remark]

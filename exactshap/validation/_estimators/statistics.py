@@ -26,15 +26,23 @@ class Mean(NamedTuple):
         return abs(self.value) > self.margin
 
 
-def mean_error(errors: Sequence[float], level: float, rounding: float) -> Mean:
+def mean_error(errors: Sequence[float], level: float, rounding: float, least: float = 0) -> Mean:
     """Errors that are symmetric about 0 have |Σe| > t √Σe² with a chance of at most 2 exp(−t²/2).
 
     That is Hoeffding's inequality for their signs, given their sizes, so it holds however heavy
     the tails (Efron, 1969). No test of a mean holds for every skewed distribution. But at our
     levels the bound is ten times the normal tail, which leaves room for the skew of an average.
+    `least` is a standard deviation that the errors are taken to have, if they show less.
     """
     n, t = len(errors), math.sqrt(2 * math.log(2 / level))
-    return Mean(math.fsum(e / n for e in errors), t * math.hypot(*errors) / n + rounding)
+    size = max(math.hypot(*errors), least * math.sqrt(n))
+    return Mean(math.fsum(e / n for e in errors), t * size / n + rounding)
+
+
+def spread(errors: Sequence[float]) -> float:
+    """The standard deviation."""
+    mean = math.fsum(e / len(errors) for e in errors)
+    return math.hypot(*(e - mean for e in errors)) / math.sqrt(len(errors))
 
 
 def error_falls(wins: int, pairs: int, level: float) -> bool | None:

@@ -7,6 +7,7 @@ from dataclasses import replace
 from fractions import Fraction
 from typing import Any
 
+from exactshap._errors import InputError
 from exactshap.models._request import ModelGame
 from exactshap.rules._interactions import interactions
 from exactshap.validation._cases import Case
@@ -17,6 +18,7 @@ from exactshap.validation._comparing.tolerance import allowance_for
 from exactshap.validation._comparing.truth import Truth, read_truth
 from exactshap.validation._validating.result import Result
 
+_KEYS = ("values", "base_value", "interactions")
 _MIXED = Precision("mixed", "float64 sums of worths or weights that may have been float32")
 
 
@@ -30,6 +32,7 @@ def judge_answer(
     >>> judge_answer(case, [2.0, 2.0, 2.0]).status, judge_answer(case, [1.5] * 3).diagnosis.causes
     ('passed', ('banzhaf',))
     """
+    _require_known_keys(answer)
     found = [_compared(answer, read_truth(case.exact), precision, tolerance)]
     if isinstance(answer, Mapping) and answer.get("interactions") is not None:
         pairs = read_truth(interactions(case.game, index="sii", order=2))
@@ -41,6 +44,17 @@ def judge_answer(
         reason = "the errors are within float32 rounding of these worths, which hides the values"
         return Result(case, "unsupported", reason)
     return Result(case, "failed", comparisons=tuple(found), answer=answer)
+
+
+def _require_known_keys(answer: Any) -> None:
+    """What stands under a mistyped key, such as "base_values", would otherwise pass unjudged."""
+    if isinstance(answer, Mapping) and "values" in answer:
+        for key in answer:
+            if key not in _KEYS:
+                raise InputError(
+                    f"the subject's answer has the key {key!r}, which would not be judged: "
+                    f"the keys are {', '.join(map(repr, _KEYS))}"
+                )
 
 
 def _compared(answer: Any, truth: Truth, precision: Any, tolerance: Any) -> Comparison:
