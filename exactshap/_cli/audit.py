@@ -6,6 +6,7 @@ import os
 import re
 from collections.abc import Hashable, Sequence
 from decimal import Decimal
+from fractions import Fraction
 from typing import Any
 
 import click
@@ -26,8 +27,8 @@ from exactshap._formats.cells import is_numeral
 from exactshap._formats.data import DataFile, is_float, read_data
 from exactshap._formats.model_rows import model_rows
 from exactshap._numbers.printing import as_decimal, as_text
-from exactshap.validation._auditing.attributions import is_base_name
 from exactshap.validation._auditing.audit import audit
+from exactshap.validation._comparing.claims import is_base_name, number_in
 from exactshap.validation._comparing.precision import is_decimal_text
 
 
@@ -74,10 +75,12 @@ def command(
 
     MODEL is a saved tree model or module:name, as for `explain`. Claimed columns are matched with
     the features by name. One named base_value, bias or expected_value holds the base value.
-    Exits with 1 if any row is wrong.
+    Rows are counted from 0, as by `explain --row`. Exits with 1 if any row is wrong.
     """
     paths = {"data": data, "background": background, "baseline": baseline}
     _refuse_overwriting([html_path, json_path], [reference, claimed, *paths.values()])
+    if options["base_value"] is not None and not _is_number(options["base_value"]):
+        raise InputError(f"--base-value takes a number such as 0.25, not {options['base_value']!r}")
     model = open_model(reference)
     files = {role: read_data(path, header=header) for role, path in paths.items() if path}
     tables: dict[str, Any] = dict(
@@ -97,6 +100,10 @@ def command(
     shown = {"text": lambda: f"{found}\n", "json": found.to_json, "html": found.to_html}
     click.echo(shown[form](), nl=False)
     raise SystemExit(exits.OK if found.ok else exits.FAILED)
+
+
+def _is_number(text: str) -> bool:
+    return isinstance(number_in(text), Fraction)
 
 
 def _refuse_overwriting(reports: Sequence[str | None], inputs: Sequence[str | None]) -> None:

@@ -32,10 +32,10 @@ from exactshap.models._trees import TreeModel
 @click.option(
     "--row",
     "chosen",
-    type=click.IntRange(min=1),
+    type=click.IntRange(min=0),
     multiple=True,
     metavar="N",
-    help="Explain only this row of the data, counted from 1. May be repeated.",
+    help="Explain only this row of the data, counted from 0 as by `audit`. May be repeated.",
 )
 @click.option("--weights", metavar="COLUMN", help="The background's column of row weights.")
 @click.option(
@@ -94,10 +94,12 @@ def command(
         zip(files, model_rows(model, [*files.values()], columns), strict=True)
     )
     rows = tables.pop("data")
-    if max(chosen, default=0) > len(rows):
-        raise InputError(f"there is no row {max(chosen)}: {data} has {len(rows)}")
+    if max(chosen, default=0) >= len(rows):
+        raise InputError(
+            f"there is no row {max(chosen)}: rows are counted from 0, and {data} has {len(rows)}"
+        )
     options["groups"] = _groups(groups, is_named=isinstance(rows[0], dict))
-    numbers, found = chosen or range(1, len(rows) + 1), {}
+    numbers, found = chosen or range(len(rows)), {}
     with running_user_code():
         if wants_frames(model, rows):
             tables = {role: as_frame(table) for role, table in tables.items()}
@@ -105,10 +107,10 @@ def command(
             tables = {role: model.read(table, f"the {role}") for role, table in tables.items()}
         for number in tracked(numbers, len(numbers), "Rows"):
             try:
-                found[number] = explain(model, rows[number - 1], **tables, **options)
+                found[number] = explain(model, rows[number], **tables, **options)
             except ExactShapError as error:
                 if found:
-                    error.add_note(f"while explaining row {number} of {data}")
+                    error.add_note(f"while explaining row {number} of {data}, counted from 0")
                 raise
     click.echo(explanations_text(found, form, digits), nl=False)
 

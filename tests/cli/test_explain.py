@@ -73,11 +73,11 @@ def test_a_function_that_needs_names_gets_a_frame(run):
 
 
 def test_weights_groups_rows_and_csv(run):
-    options = ["--weights", "w", "--group", "g=a,b", "--row", "2", "--format", "csv"]
+    options = ["--weights", "w", "--group", "g=a,b", "--row", "1", "--format", "csv"]
     result = run(
         "explained:product", *options, data="a,b\n0,0\n2,3\n", background="w,a,b\n1,0,0\n2,1,1\n"
     )
-    assert result.stdout.splitlines()[1] == "2,16/3,2/3,6,0,black box,marginal,model output,,2"
+    assert result.stdout.splitlines()[1] == "1,16/3,2/3,6,0,black box,marginal,model output,,2"
 
 
 @pytest.mark.parametrize("library", ["xgboost", "lightgbm", "catboost"])
@@ -124,7 +124,7 @@ def test_saved_models_read_numbers_and_categories_as_their_library_does(run, lib
         (RENT, "id,area,floor,lift\nA,1,1,1\nTotal,1,1,1\n", [], "row of totals"),
         (RENT, "0,1,2\n1,1,1\n", [], "--header"),
         (RENT, "1,1\n", [], "2 columns"),
-        (RENT, "1,1,1\n", ["--row", "2"], "no row 2"),
+        (RENT, "1,1,1\n", ["--row", "1"], "no row 1"),
         (RENT, "1,1,1\n", ["--weights", "w"], "--background"),
         (RENT, "1,1,1\n", ["--group", "area"], "--group takes"),
         ("absent.json", "1,1\n", [], "cannot read"),

@@ -1,13 +1,16 @@
 import json
+from fractions import Fraction
+from pathlib import Path
 
 import numpy as np
 import pytest
 from click.testing import CliRunner
 
-from exactshap import ExactShapError
+from exactshap import ExactShapError, explain
 from exactshap._cli.main import main
 from exactshap.validation import audit
 
+RENT = Path(__file__).parents[2] / "examples" / "trees" / "rent.txt"
 X = np.array([[1.0, 2.0], [3.0, -1.0], [0.5, 4.0]])
 SLOPES = np.array([[1.0, 2.0, 3.0], [-1.0, 5.0, 0.25]])  # by feature and output
 RIGHT = X[:, :, None] * SLOPES  # from the baseline 0, a linear model pays slope × x
@@ -214,3 +217,68 @@ def test_shap_on_iris_is_right_or_its_cause_is_named(iris):
     claimed = shap.TreeExplainer(model, train)(held, check_additivity=False)
     found = audit(model, held, claimed, background=train)
     assert found.causes.get("float32-thresholds", []) == found.wrong_rows
+
+
+def test_rows_that_have_names_are_matched_by_them():
+    pd = pytest.importorskip("pandas")
+    rows = pd.DataFrame(X, columns=["a", "b"])
+    frames = [pd.DataFrame(RIGHT[..., k], columns=["a", "b"])[["b", "a"]] for k in range(3)]
+    assert judged(frames, rows).ok
+    assert judged(frames[0].to_dict("records"), rows, output=0).ok
+    assert judged([row for _, row in frames[0].iterrows()], rows, output=0).ok
+    swapped = [frame.rename(columns={"a": "b", "b": "a"}) for frame in frames]
+    assert judged(swapped, rows).wrong_rows == [0, 1, 2]
+
+
+def test_a_sparse_claim():
+    sparse = pytest.importorskip("scipy.sparse")
+    assert judged(sparse.csr_matrix(RIGHT[..., 0]), output=0).ok
+
+
+@pytest.mark.parametrize("name", ["base_value", "base_values", "expected_value"])
+def test_a_base_value_beside_the_values_is_judged(name):
+    assert judged({"values": RIGHT, name: 7}).ok
+    assert "values match, and the base" in judged({"values": RIGHT, name: 8}).diagnosis
+
+
+def test_one_row_s_words_are_not_said_of_all():
+    found = audit(
+        lambda rows: rows.sum(axis=1), [[1, 2, 3]] * 2, [[2, 1, 3], [1, 3, 2]], baseline=[0] * 3
+    )
+    assert found.causes == {"permuted": [0, 1]}
+    assert "in row 0; the details vary" in found.diagnosis
+
+
+def test_a_forgotten_background_is_pointed_out():
+    rows, background = [[80, 3, 1], [40, 1, 0]], [[60, 9, 1], [30, 0, 0], [35, 2, 1]]
+    claimed = [explain(RENT, row, background=background) for row in rows]
+    assert audit(RENT, rows, claimed, background=background).ok
+    assert "No background was given" in audit(RENT, rows, claimed).diagnosis
+
+
+def test_a_background_excuses_no_more_than_rounded_leaves():
+    """Every leaf and the sum of the values are under 2000, so the tolerance is under 6000 ε."""
+    row, background = [80, 3, 1], [[30, 0, 0], [35, 2, 1]]
+    exact = np.array([[*map(float, explain(RENT, row, background=background).values())]])
+    assert audit(RENT, [row], exact * (1 + 2.0**-23), background=background).ok
+    assert not audit(RENT, [row], exact + 6000 * 2.0**-23, background=background).ok
+
+
+def test_a_typed_base_value_has_digits_of_its_own(run, tmp_path):
+    (tmp_path / "zero.csv").write_text("a,b\n1,0\n")  # the base value is 1/3
+    claimed = f"a,b\n0,2\n{1 / 3},0.5\n"
+    assert run(claimed, "--base-value", "0.333").exit_code == 0
+    assert run(claimed, "--base-value", "0.334").exit_code == 1
+    assert run(claimed, "--base-value", "0,333").exit_code == 2
+    assert run(f"a,b,bias\n0,2,0.333\n{1 / 3},0.5,0.333\n").exit_code == 1
+
+
+def test_a_row_of_the_report_is_that_row_of_explain(run):
+    report = json.loads(run("a,b\n0.3333,2\n0.6667,9\n", "--format", "json").stdout)
+    (finding,) = report["findings"]
+    files = ["--data", "rows.csv", "--baseline", "zero.csv"]
+    chosen = ["--row", str(finding["row"]), "--format", "json"]
+    result = CliRunner().invoke(main, ["explain", "audited:f", *files, *chosen])
+    (row,) = json.loads(result.stdout)["rows"]
+    assert row["row"] == finding["row"] == 1
+    assert float(Fraction(row["values"][1])) == pytest.approx(0.5)

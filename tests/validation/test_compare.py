@@ -237,3 +237,20 @@ def test_a_base_value_in_an_array_is_the_float_that_it_holds(shape, dtype):
     game = Game.from_vector(["1/3", 1], order="binary")
     assert compare([2 / 3], game, base_value=np.full(shape, 1 / 3, dtype)).ok
     assert not compare([2 / 3], game, base_value=np.full(shape, 0.334, dtype)).ok
+
+
+def test_a_base_value_under_another_name_is_compared():
+    assert not compare({"values": RIGHT, "base_values": 1.0}, EXACT).ok
+
+
+def test_a_short_base_value_in_a_float32_table_earns_no_tolerance():
+    exact = Allocation(["2/3", "1/6"], base_value="0.252")
+    texts = [str(each) for each in np.float32([2 / 3, 1 / 6])]
+    assert compare({"values": texts, "base_value": "0.252"}, exact).ok
+    assert not compare({"values": texts, "base_value": "0.25"}, exact).ok
+
+
+def test_numbers_as_a_spreadsheet_saves_them():
+    exact = ["1/7", "-100/7", "1/70000"]
+    assert compare(["0.142857143", "-14.28571429", "1.42857E-05"], exact).ok
+    assert not compare(["0.142857144", "-14.28571429", "1.42857E-05"], exact).ok

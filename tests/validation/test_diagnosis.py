@@ -197,3 +197,24 @@ def test_probability_for_the_margin_of_trees():
 
     exact = explain(replace(MODEL, output_space="margin"), [1, 1], background=ROWS[:9, :2])
     assert causes(marginal(chance, [1, 1], ROWS[:9, :2]), exact) == ("output-space",)
+
+
+def test_noise_just_past_a_wide_tolerance_is_given_no_cause():
+    random = np.random.default_rng(0)
+    failed = []
+    for _ in range(25):
+        exact = shapley(Game.from_vector(random.normal(size=8) / 10, order="binary"))
+        noisy = np.array([*map(float, exact.values())]) + random.normal(size=3) / 100
+        if not (found := compare(noisy, exact, tolerance=0.01)):
+            failed.append(found.diagnosis.causes)
+    assert len(failed) > 10
+    assert not any(failed)
+
+
+def test_a_factor_is_named_beside_weights_that_only_amount_to_one():
+    additive = shapley(Game(3, sum))
+    assert compare([0.5, 1.0, 1.5], additive).diagnosis.causes == ("weights", "scaled")
+
+
+def test_one_feature_with_the_whole_total_is_not_ten_features():
+    assert compare([78.0] + [0.0] * 11, list(range(1, 13))).diagnosis.causes == ()

@@ -2,17 +2,20 @@
 
 from __future__ import annotations
 
-import re
-from collections.abc import Hashable, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from exactshap._base.players import Players
-from exactshap.models._columns import Array, is_frame
-from exactshap.validation._comparing.claims import ShapeError, as_cells, places_by_name
-
-_BASE = re.compile(r"\(?(bias|base([ _]?values?)?|expected[ _]value|intercept)\)?", re.IGNORECASE)
+from exactshap._base.players import Players, is_group
+from exactshap.models._columns import Array
+from exactshap.validation._comparing.claims import (
+    ShapeError,
+    as_cells,
+    base_in,
+    is_base_name,
+    places_by_name,
+)
 
 
 class Attributions(NamedTuple):
@@ -21,10 +24,6 @@ class Attributions(NamedTuple):
     """By row, output and player."""
     bases: Array | None
     """By row and output."""
-
-
-def is_base_name(name: Hashable) -> bool:
-    return isinstance(name, str) and _BASE.fullmatch(name) is not None
 
 
 def read_attributions(
@@ -42,17 +41,16 @@ def read_attributions(
     names, bases = None, None
     if hasattr(claimed, "base_values"):
         claimed, bases, names = claimed.values, claimed.base_values, claimed.feature_names
-    elif is_frame(claimed):
-        claimed, names = _frame_cells(claimed), list(claimed.columns)
-    cells = _by_row_and_output(claimed, count, len(players), output_count)
+    elif isinstance(claimed, Mapping) and is_group(claimed.get("values")):
+        claimed, bases = claimed["values"], base_in(claimed)
+    if isinstance(claimed, list | tuple):
+        claimed = [_without_names(part, players) for part in claimed]
+    cells = _by_row_and_output(_without_names(claimed, players), count, len(players), output_count)
     K, width = cells.shape[1:]
+    if names is not None:
+        cells = cells[..., _column_order([*names], players)]
     if width > len(players):
-        at = _base_column(names, players)
-        bases, cells = cells[..., at], np.delete(cells, at, axis=2)
-        names = (
-            None if names is None else [n for place, n in enumerate(names) if place != at % width]
-        )
-    cells = cells[..., places_by_name(None if names is None else [*names], players)]
+        bases, cells = cells[..., -1], cells[..., :-1]
     bases = bases if base_value is None else base_value
     if K > 1 and (output_count not in (None, K) or (output is not None and not 0 <= output < K)):
         raise ShapeError(f"the claim has {K} outputs, which does not fit the model or output=")
@@ -63,17 +61,36 @@ def read_attributions(
     return Attributions(tuple(kept), cells[:, kept], None if bases is None else bases[:, kept])
 
 
-def _frame_cells(frame: Any) -> Array:
-    """Column by column, so that float32 beside float64 stays what it is."""
-    return as_cells([column.to_numpy() for _, column in frame.items()]).T
+def _without_names(part: Any, players: Players) -> Any:
+    """A DataFrame, a Series or a mapping as cells in the players' order. Anything else as it is."""
+    if hasattr(part, "to_pandas"):
+        part = part.to_pandas()
+    if not hasattr(part, "items") or hasattr(part, "toarray"):
+        return part
+    names = [name for name, _ in part.items()]
+    # Column by column, so that float32 beside float64 stays what it is.
+    cells = as_cells([column for _, column in part.items()])
+    return cells[_column_order(names, players)].T
+
+
+def _column_order(names: Sequence[Any], players: Players) -> list[int]:
+    """The column of each player, and then that of the base value, if there is one."""
+    places = list(range(len(names)))
+    if len(names) == len(players):
+        return places_by_name(names, players)
+    if list(names) == places:  # what pandas calls columns that have no names
+        return places
+    bases = [at for at in places if is_base_name(names[at]) and names[at] not in players]
+    if len(names) == len(players) + 1 and not bases:
+        raise ShapeError("the claim has a column too many: name it base_value, or leave it out")
+    rest = [at for at in places if at not in bases[:1]]
+    return [rest[at] for at in places_by_name([names[at] for at in rest], players)] + bases[:1]
 
 
 def _by_row_and_output(claimed: Any, n: int, D: int, output_count: int | None) -> Array:
     """An array by row, output and column. There may be one more column than players."""
     cells = as_cells(claimed)
-    is_list_of_tables = isinstance(claimed, list | tuple) and hasattr(
-        claimed and claimed[0], "shape"
-    )
+    is_list_of_tables = isinstance(claimed, list) and any(hasattr(a, "shape") for a in claimed)
     if cells.ndim == 1 and n == 1:
         cells = cells[None]
     shape, widths = cells.shape, (D, D + 1)
@@ -96,15 +113,6 @@ def _by_row_and_output(claimed: Any, n: int, D: int, output_count: int | None) -
         f"the claim has the shape {shape}, which does not fit {n:,} rows of {D:,} features: give "
         "a column for each feature, perhaps with the base value after them"
     )
-
-
-def _base_column(names: Sequence[Any] | None, players: Players) -> int:
-    extra = [
-        at for at, name in enumerate(names or ()) if is_base_name(name) and name not in players
-    ]
-    if not extra and names is not None and list(names) != list(range(len(names))):
-        raise ShapeError("the claim has a column too many: name it base_value, or leave it out")
-    return extra[0] if extra else -1
 
 
 def _bases(given: Array, n: int, K: int, output: int | None, output_count: int | None) -> Array:

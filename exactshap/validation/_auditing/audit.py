@@ -27,7 +27,7 @@ from exactshap.validation._comparing.precision import is_decimal_text, precision
 from exactshap.validation._comparing.tables import row_count, take_rows
 from exactshap.validation._comparing.tolerance import allowance_for, read_margins
 from exactshap.validation._comparing.truth import read_truth
-from exactshap.validation._diagnosing.diagnosis import Diagnosis, diagnose
+from exactshap.validation._diagnosing.diagnosis import FITTED, Diagnosis, diagnose
 from exactshap.validation._diagnosing.suspect import Budget
 
 FULL_DIAGNOSES = 8
@@ -81,7 +81,8 @@ def audit(
     layout = (len(rows), players, output, count)
     claim = read_attributions(claimed, base_value, *layout)
     errors = None if standard_errors is None else _errors(standard_errors, claim.values, layout)
-    printed = [] if claim.bases is None else filter(is_decimal_text, claim.bases.flat)
+    is_apart = base_value is not None
+    printed = [] if claim.bases is None or is_apart else filter(is_decimal_text, claim.bases.flat)
     shown = precision_of([*claim.values.flat, *printed], precision)
     judged: dict[tuple[int, int | None], Comparison] = {}
     for at in tracked(range(len(rows)), len(rows), "Rows"):
@@ -91,7 +92,7 @@ def audit(
             base = None if claim.bases is None else claim.bases[at, place]
             own = None if errors is None else read_margins(errors[at, place], "a standard error")
             rule = allowance_for(shown, truth, tolerance, 0 if errors is None else errors.size)
-            cells = Claim(players, list(claim.values[at, place]), base)
+            cells = Claim(players, list(claim.values[at, place]), base, is_apart)
             found = judge(cells, truth, rule, own, DIAGNOSIS_LIMIT)
             if found.ok:  # its game, which may hold 2^D worths, is not needed again
                 found = replace(found, _truth=replace(truth, values=dict(exact), game=None))
@@ -136,7 +137,7 @@ def _findings(judged: dict[tuple[int, int | None], Comparison]) -> tuple[Finding
         found = diagnose(judged[key], Budget(DIAGNOSIS_LIMIT), likely, is_thorough=searches > 0)
         is_plain = "not-a-number" in found.causes
         searches -= not (is_plain or likely & set(found.causes))
-        likely.update(found.causes)
+        likely.update(set(found.causes) - FITTED)
         diagnoses[key] = found
     return tuple(
         Finding(*key, found, diagnoses.get(key, Diagnosis(""))) for key, found in judged.items()

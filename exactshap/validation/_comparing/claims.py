@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import reprlib
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -20,6 +21,8 @@ from exactshap.rules._interactions import Interactions
 from exactshap.validation._comparing.precision import is_decimal_text
 from exactshap.validation._comparing.truth import Truth, stated_base
 
+_BASE = re.compile(r"\(?(bias|base([ _]?values?)?|expected[ _]value|intercept)\)?", re.IGNORECASE)
+
 
 class ShapeError(InputError):
     """The claim does not have one entry for each exact value."""
@@ -33,6 +36,8 @@ class Claim:
     """The player or coalition of each cell. A matrix has two cells for each pair."""
     cells: Sequence[Any]
     base: Any = None
+    is_base_apart: bool = False
+    """Whether the base value was given by itself, and so printed to digits of its own."""
 
 
 def read_claim(claimed: Any, truth: Truth) -> Claim:
@@ -45,7 +50,7 @@ def read_claim(claimed: Any, truth: Truth) -> Claim:
         return replace(_from_labelled(claimed, truth), base=stated_base(claimed))
     if isinstance(claimed, Mapping) and "values" in claimed and is_group(claimed["values"]):
         part = "interactions" if truth.is_interactions and "interactions" in claimed else "values"
-        return replace(read_claim(claimed[part], truth), base=claimed.get("base_value"))
+        return replace(read_claim(claimed[part], truth), base=base_in(claimed))
     if is_frame(claimed):
         return _from_frame(claimed, truth)
     if hasattr(claimed, "iloc") and not truth.is_interactions:
@@ -55,12 +60,25 @@ def read_claim(claimed: Any, truth: Truth) -> Claim:
     return _from_array(as_cells(claimed), truth)
 
 
+def is_base_name(name: Hashable) -> bool:
+    return isinstance(name, str) and _BASE.fullmatch(name) is not None
+
+
+def base_in(parts: Mapping[Any, Any]) -> Any:
+    """The base value beside "values". Under another of its names, it must not pass unjudged."""
+    return next((part for name, part in parts.items() if is_base_name(name)), None)
+
+
 def as_cells(given: Any) -> Array:
     """An array in which every number keeps its type, and masked ones are missing."""
     if np.ma.isMaskedArray(given):
         return np.where(np.ma.getmaskarray(given), np.nan, given.data)
+    if hasattr(given, "toarray"):  # a sparse matrix
+        return np.asarray(given.toarray())
     if hasattr(given, "__array__"):
         return np.asarray(given)
+    if hasattr(given, "base_values") or isinstance(given, Mapping):
+        raise ShapeError(f"the claim has a {type(given).__name__} where plain numbers are needed")
     if not is_group(given) or isinstance(given, set | frozenset):
         return np.array(given, dtype=object)
     parts = [as_cells(each) if is_group(each) else each for each in given]

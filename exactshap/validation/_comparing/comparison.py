@@ -203,9 +203,10 @@ def compare(
         rule = allowance_for(precision_of([], precision), truth, tolerance)
         return Comparison((), None, str(error), _truth=truth, _allowance=rule)
     if base_value is not None:
-        claim = replace(claim, base=base_value)
+        claim = replace(claim, base=base_value, is_base_apart=True)
     errors = None if standard_errors is None else _read_errors(standard_errors, claim, truth)
-    shown = precision_of([*claim.cells, *filter(is_decimal_text, [claim.base])], precision)
+    printed = [] if claim.is_base_apart else filter(is_decimal_text, [claim.base])
+    shown = precision_of([*claim.cells, *printed], precision)
     rule = allowance_for(shown, truth, tolerance, 0 if errors is None else len(errors))
     return judge(claim, truth, rule, errors, limit)
 
@@ -243,20 +244,20 @@ def judge(
     if claim.base is not None and truth.base_value is not None:
         is_boxed = getattr(claim.base, "shape", None) in ((), (1,))
         cell = as_cells(claim.base).flat[0] if is_boxed else claim.base
-        own = _rule_for_base(cell, rule, truth)
+        is_in_table = not claim.is_base_apart and all(map(is_decimal_text, [cell, *claim.cells]))
+        own = rule if is_in_table else _rule_for_base(cell, rule, truth)
         base = entry("base value", cell, truth.base_value, own, own.rounding(truth), zero)
     return Comparison(entries, base, None, _truth=truth, _allowance=rule, _limit=limit)
 
 
 def _rule_for_base(cell: Any, rule: Allowance, truth: Truth) -> Allowance:
     """A base value often comes apart from the values, and may have been rounded more than they."""
-    own = allowance_for(precision_of([cell]), truth)
-    is_printed = own.precision.decimals is not None and rule.precision.decimals is None
-    is_coarser = is_printed or own.rounding(truth) > rule.rounding(truth)
-    is_one_table = rule.precision.decimals is not None and is_decimal_text(cell)
-    if rule.precision.is_stated or is_one_table or not is_coarser:
+    if rule.precision.is_stated:
         return rule
-    return replace(own, stated=rule.stated)
+    own = allowance_for(precision_of([cell]), truth)
+    coarser = max(rule, own, key=lambda each: each.rounding(truth)).precision
+    printed = rule.precision if own.precision.decimals is None else own.precision
+    return replace(rule, precision=replace(printed, arithmetic=coarser.arithmetic))
 
 
 def _read_errors(given: Any, claim: Claim, truth: Truth) -> list[Fraction]:

@@ -19,6 +19,7 @@ ARITHMETICS = ("exact", "float64", "float32", "float16")
 """From the finest to the coarsest."""
 
 _DECIMAL = re.compile(r"\s*[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]{1,3})?\s*")
+_GENERAL_FORMAT = re.compile(r"-?([0-9.]{1,11}|[1-9](\.[0-9]{1,5})?E-(0[5-9]|[1-9][0-9]))")
 _MOST_DECIMALS = 1000
 
 
@@ -92,6 +93,8 @@ def _printed(texts: Sequence[str]) -> Precision:
     written = [Decimal(text.removesuffix(".0") or "0") for text in texts]
     decimals = max(-int(each.as_tuple().exponent) for each in written)
     significant = max(len(each.as_tuple().digits) for each in written)
+    if _is_from_spreadsheet(texts):
+        return Precision("float64", "the numbers are text", 9, 10)
     if decimals < 2 and (significant < 3 or not any("." in str(each) for each in written)):
         return Precision("float64", "the text is too short to show any rounding")
     is_shortest = significant in (8, 9) and all(map(_is_shortest_float32, written))
@@ -102,6 +105,13 @@ def _printed(texts: Sequence[str]) -> Precision:
     floats_freely = len(ends) > 1 or all("e" in text.lower() for text in texts)
     counted = significant if floats_freely and significant > 2 else None
     return Precision("float64", "the numbers are text", decimals, counted)
+
+
+def _is_from_spreadsheet(texts: Sequence[str]) -> bool:
+    """Excel saves what it shows: 0.123456789 and 12.34567891, but 1.23457E-05."""
+    fits = all(_GENERAL_FORMAT.fullmatch(text) for text in texts)
+    is_long = any(len(text.lstrip("-")) == 11 and "E" not in text for text in texts)
+    return fits and is_long and any("E" in text for text in texts)
 
 
 def _is_shortest_float32(number: Decimal) -> bool:

@@ -53,6 +53,8 @@ class Allowance:
         epsilon, per_spread, per_size, smallest = ARITHMETIC[self.precision.arithmetic]
         if truth.trees is not None:  # a tree's sums are short, where a table's have 2^D terms
             per_spread = -(-per_spread // 4)
+            if self.precision.arithmetic == "mixed":  # each leaf is rounded once or twice
+                per_size //= 2
         return epsilon * (per_spread * truth.spread + per_size * truth.size) + smallest
 
     def for_values(self, truth: Truth) -> Fraction:
@@ -81,7 +83,8 @@ class Allowance:
         elif precision.arithmetic == "exact":
             parts.append("none, for exact numbers")
         else:
-            parts.append(f"{precision.arithmetic} rounding on these worths ({precision.reason})")
+            name = "float32" if precision.arithmetic == "mixed" else precision.arithmetic
+            parts.append(f"{name} rounding on these worths ({precision.reason})")
         if self.stated is None and precision.decimals is not None:
             digits = f"{precision.decimals} decimals"
             if precision.significant is not None:
@@ -97,9 +100,9 @@ def allowance_for(
 ) -> Allowance:
     """The rule for a claim of this precision, of which so many numbers have a standard error."""
     stated = None if tolerance is None else read_margins([tolerance], "tolerance")[0]
-    if precision.arithmetic == "float64" and not precision.is_stated:
-        reason = _why_float32(truth)
-        precision = replace(precision, arithmetic="float32", reason=reason) if reason else precision
+    may_hide = precision.arithmetic == "float64" and not precision.is_stated
+    if may_hide and (hidden := _hidden_float32(truth)):
+        precision = replace(precision, arithmetic=hidden.arithmetic, reason=hidden.reason)
     # An unbiased normal estimate is then failed at most once in 1,000, however many numbers it has.
     sigmas = max(4, round(-NormalDist().inv_cdf(0.0005 / max(estimates, 1)) + 0.05, 1))
     return Allowance(precision, stated, Fraction(str(sigmas)) if estimates else None)
@@ -112,7 +115,7 @@ def read_margins(cells: Sequence[Any], what: str) -> list[Fraction]:
     return margins
 
 
-def _why_float32(truth: Truth) -> str | None:
+def _hidden_float32(truth: Truth) -> Precision | None:
     """Some correct results are computed in float32, and only handed over as float64."""
     game = truth.game
     if not isinstance(game, ModelGame):
@@ -121,9 +124,9 @@ def _why_float32(truth: Truth) -> str | None:
         output = game(frozenset(game.players))
         is_single = isinstance(output, Fraction) and abs(output) < 2**128
         is_single = is_single and float(output) == output and are_float32([float(output)])
-        return "the model returns float32" if is_single else None
+        return Precision("float32", "the model returns float32") if is_single else None
     if truth.trees.library == "XGBoost":
-        return "XGBoost computes in float32"
+        return Precision("float32", "XGBoost computes in float32")
     if game.request.removal in ("marginal", "baseline"):
-        return "shap sums trees over a background in float32"
+        return Precision("mixed", "with a background, shap rounds the leaves to float32")
     return None

@@ -21,6 +21,9 @@ from exactshap.validation._diagnosing.rule_slips import rule_slips
 from exactshap.validation._diagnosing.suspect import Budget, Slip, Suspect
 from exactshap.validation._diagnosing.tree_slips import tree_slips
 
+FITTED = frozenset(["negated", "rounded", "scaled", "precision"])
+"""The causes that are looked for only after every slip."""
+
 _DEEP = 40
 
 
@@ -76,6 +79,9 @@ def diagnose(
         or _reproducing(case, last_resorts(case), skipped, first_only=True)
         or _lost_precision(case)
     )
+    if causes and causes.keys() <= {"banzhaf", "weights"}:
+        # Where players hardly interact, wrong weights cannot be told from any other factor.
+        causes |= _reproducing(case, (s for s in last_resorts(case) if s.name == "scaled"), skipped)
     breaches = {} if causes else _breaches(case, skipped)
     if not causes:
         sentences = [*_observations(case, breaches), "The cause is unknown."]

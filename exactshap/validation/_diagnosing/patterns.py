@@ -7,7 +7,7 @@ from fractions import Fraction
 from functools import partial
 from typing import Any
 
-from exactshap.validation._diagnosing.suspect import Outcome, Slip, Suspect
+from exactshap.validation._diagnosing.suspect import CLEARLY, Outcome, Slip, Suspect
 from exactshap.validation._reporting.comparison import brief
 
 KEPT_FEATURES = 10
@@ -31,8 +31,10 @@ def pattern_slips(case: Suspect) -> Iterator[Slip]:
         lambda: Outcome({key: case.exact[source[key]] for key in source}),
     )
     kept = [key for key, each in case.claimed.items() if each]
-    if 0 < len(kept) <= KEPT_FEATURES < len(case.players):
-        words = "only ten features kept, as by shap's KernelExplainer unless l1_reg=False"
+    # With one feature kept, any claim that has the right total would fit.
+    if 1 < len(kept) <= KEPT_FEATURES < len(case.players):
+        count = "ten" if len(kept) == KEPT_FEATURES else len(kept)
+        words = f"only {count} features kept, as by shap's KernelExplainer unless l1_reg=False"
         for refit in (True, False):
             if refit or len(kept) == KEPT_FEATURES:
                 yield Slip("ten-features", words, partial(_only, case, kept, refit))
@@ -50,7 +52,9 @@ def last_resorts(case: Suspect) -> Iterator[Slip]:
     top = max(case.exact, key=lambda key: abs(case.exact[key]))
     factor = case.claimed[top] / case.exact[top] if case.exact[top] else 1
     # One value, or equal ones, fit any factor. One near 1 fits any small error.
-    if len(set(filter(None, case.exact.values()))) > 1 and abs(factor - 1) > Fraction(1, 1000):
+    least = max(abs(case.exact[top]) / 1000, CLEARLY * case.found.tolerance)
+    is_far = abs(case.claimed[top] - case.exact[top]) > least
+    if is_far and len(set(filter(None, case.exact.values()))) > 1:
         words = f"the exact values times {brief(factor, 6)}, as from a wrong weight or divisor"
         yield Slip("scaled", words, lambda: case.changed(lambda v: v * factor, base_too=True))
 

@@ -14,7 +14,7 @@ from exactshap._numbers.arithmetic import total
 from exactshap.rules._fast.weights import BanzhafWeights, ShapleyWeights
 from exactshap.rules._interactions import INDICES
 from exactshap.rules._semivalue import semivalue
-from exactshap.validation._diagnosing.suspect import Outcome, Slip, Suspect
+from exactshap.validation._diagnosing.suspect import OnDemand, Outcome, Slip, Suspect
 
 _MOST_PLAYERS = 200  # for weights that are listed one by one
 
@@ -86,7 +86,7 @@ def _weighted(case: Suspect, weight: Callable[[int, int], Fraction]) -> Outcome:
 def _in_order(case: Suspect) -> Outcome:
     players = case.players
     case.budget.spend(len(players) * (case.cost_of_one_worth + len(players)))
-    return Outcome({d: case.game.contribution(d, players[:at]) for at, d in enumerate(players)})
+    return Outcome(OnDemand(lambda d: case.game.contribution(d, players[: players.index(d)])))
 
 
 def _empty_coalition_slips(case: Suspect) -> Iterator[Slip]:
@@ -95,8 +95,7 @@ def _empty_coalition_slips(case: Suspect) -> Iterator[Slip]:
 
     def skipped() -> Outcome:
         case.budget.spend(D * case.cost_of_one_worth)
-        first = {d: case.game.contribution(d, EMPTY) for d in case.players}
-        return Outcome({d: each - first[d] / D for d, each in case.exact.items()})
+        return Outcome(OnDemand(lambda d: case.exact[d] - case.game.contribution(d, EMPTY) / D))
 
     if base is not None and base != 0:
         yield Slip(

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
@@ -18,6 +19,22 @@ from exactshap.rules._interactions import Interactions, interactions
 from exactshap.validation._comparing.comparison import Comparison
 from exactshap.validation._comparing.tolerance import ARITHMETIC
 from exactshap.validation._comparing.truth import nearest
+
+CLEARLY = 10
+"""A slip is named only if it is so many times nearer to the claim than the exact values are.
+
+Otherwise noise that is just past a wide tolerance would fit one of the many slips by chance.
+"""
+
+
+class OnDemand(dict[Any, Any]):
+    """Costly values, each worked out when it is first read. The first usually refutes a slip."""
+
+    def __init__(self, value_of: Callable[[Any], Any]) -> None:
+        self._value_of = value_of
+
+    def __missing__(self, key: Any) -> Any:
+        return self.setdefault(key, self._value_of(key))
 
 
 class Outcome(NamedTuple):
@@ -119,19 +136,22 @@ class Suspect:
         return Outcome(values, (lambda: change(base)) if base_too and base is not None else None)
 
     def is_reproduced_by(self, outcome: Outcome) -> bool:
-        """Whether the claim would have passed. It did fail, so such an outcome is not the truth."""
-        entries, base, rule = self.found.entries, self.found.base, self.found._allowance
+        """Whether the claim would have passed, and is clearly nearer to this than to the truth."""
+        base, rule = self.found.base, self.found._allowance
+        entries = sorted(self.found.entries, key=lambda each: each.ok)
         # Rounding grows with the numbers, and a slip may have made those far larger.
         epsilon, per_spread, _, _ = ARITHMETIC[rule.precision.arithmetic]
         sizes = [abs(nearest(each.claimed) or Fraction(0)) for each in entries]
         more = epsilon * per_spread * (max([self.truth.largest, *sizes]) - self.truth.largest)
-        if all(outcome.values[each.key] == each.exact for each in entries):
-            more = Fraction(0)
+        error = max(each.distance for each in self.found._all)
         for each in entries:
-            if not replace(each, tolerance=each.tolerance + more).agrees_with(
-                outcome.values[each.key]
-            ):
+            allowed = each.tolerance + more
+            if self.found.wrong and error < math.inf:
+                allowed = min(allowed, Fraction(error) / CLEARLY)
+            if not replace(each, tolerance=allowed).agrees_with(outcome.values[each.key]):
                 return False
+        if self.found.wrong and all(outcome.values[each.key] == each.exact for each in entries):
+            return False
         if base is None or base.ok:  # libraries often take the base value from `predict`
             return True
         return outcome.base_value is not None and replace(

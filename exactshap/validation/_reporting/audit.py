@@ -45,13 +45,34 @@ def cause_sentences(found: Audit) -> Iterator[str]:
             yield (
                 f"{share}: the cause is unknown."
                 + f" Axioms broken: {', '.join(broken)}." * bool(broken)
+                + _about_base_values(found)
                 + " Not every slip was tried on every row." * bool(skipped)
             )
             continue
-        said = next(each.diagnosis for each in wrong if cause in each.diagnosis.causes)
-        words = said.descriptions[said.causes.index(cause)]
+        words, *others = (
+            each.diagnosis.descriptions[each.diagnosis.causes.index(cause)]
+            for each in wrong
+            if cause in each.diagnosis.causes
+        )
+        if set(others) - {words}:
+            words += f" (so in row {rows[0]}; the details vary)"
         lead = {"precision": "errors no larger than ", "not-a-number": ""}
         yield f"{share}: {lead.get(cause, 'reproduced by ')}{words}."
+
+
+def _about_base_values(found: Audit) -> str:
+    """The commonest reason for a mismatch is that the audit was asked about another game."""
+    unknown = [each for each in found.wrong if not each.diagnosis.causes]
+    bases = [each.comparison.base for each in unknown if each.comparison.base is not None]
+    if any(base.ok for base in bases):
+        return ""
+    if not any(each.comparison.wrong for each in unknown):
+        return " The values match, and the base value does not."
+    words = " The base value differs too, as it would with another background or output."
+    words *= bool(bases)
+    if found.game["removal"] == "path" and all("efficiency" in e.diagnosis.broken for e in unknown):
+        words += " No background was given: if the claim was made with one, give that."
+    return words
 
 
 def _verdict(found: Audit, worst: list[Finding]) -> Paragraph:
@@ -59,7 +80,10 @@ def _verdict(found: Audit, worst: list[Finding]) -> Paragraph:
     if not worst:
         verdict = Strong(f"No row of {found.row_count:,} is wrong.", "good")
         return Paragraph([verdict, f"{largest}, within the tolerance."])
-    median = worst[len(worst) // 2].comparison.max_error
+    by_row: dict[int, Finding] = {}
+    for each in worst:
+        by_row.setdefault(each.row, each)
+    median = list(by_row.values())[len(by_row) // 2].comparison.max_error
     signs = len({each.row for each in worst if each.changed_signs})
     tops = len({each.row for each in worst if each.changed_top})
     verdict = Strong(f"Wrong: {len(found.wrong_rows):,} of {_rows(found.row_count)}.", "bad")
@@ -84,6 +108,9 @@ def _rows_table(found: Audit, worst: list[Finding], most: int) -> Table:
         for each in worst[:most]
     ]
     note = "Rows are counted from 0."
+    features = found.game["features"]
+    if features == [str(d) for d in range(1, len(features) + 1)]:
+        note = "Rows are counted from 0, and features from 1."
     if len(worst) > most:
         note += f" These are the worst {most} of {len(worst):,}; the JSON report has all."
     return Table(["Row", "Error", "Wrong sign", "Top feature", "Cause"], lines, (), "lrlll", note)
@@ -95,7 +122,7 @@ def _grounds(found: Audit, is_short: bool) -> Iterator[str]:
     over = (
         f" over {_rows(size, 'background row')}" if size and game["removal"] != "baseline" else ""
     )
-    which = f" (output {', '.join(map(str, outputs))})" if outputs else ""
+    which = f" (output{'s' * (len(outputs) > 1)} {', '.join(map(str, outputs))})" if outputs else ""
     yield f"Model: {game['model']}, solved as {game['solved']}."
     yield f"Game: {game['removal']} removal{over}, on the {game['output_space']}{which}."
     yield from game["notes"]
