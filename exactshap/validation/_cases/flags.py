@@ -19,7 +19,7 @@ FLAGS = {
     "axioms": "with the others of this flag: additivity, homogeneity, anonymity or monotonicity",
     "removal": "another removal, such as a baseline at the background's mean",
     "sum-for-mean": "a sum for the mean over the background or over the trees",
-    "subsampled-background": "only some rows of the background used, or batches of it weighted alike",
+    "subsampled-background": "only some background rows used, or unequal batches weighted alike",
     "repeated-rows": "repeated background rows counted once",
     "integer-inputs": "x cut to integers, as when it is written into an integer background",
     "strictness": "< for ≤ at a threshold, or the reverse",
