@@ -27,8 +27,8 @@ from exactshap._cli.rule_input import (
 from exactshap._cli.verdict_output import exit_code, finding_record, verdict_record
 from exactshap._errors import InputError, TooLargeError, UndefinedError
 from exactshap._formats.games import load_game
+from exactshap.checker import Finding
 from exactshap.checker._check import CHECK_LIMIT
-from exactshap.checker._properties.finding import Finding
 from exactshap.checker._running import NoPayoffs, Runner
 from exactshap.checker._statement import Rule
 from exactshap.checker._symbolic import ParameterRunner

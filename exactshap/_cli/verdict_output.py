@@ -9,8 +9,7 @@ from exactshap._base.game import Game
 from exactshap._cli.exits import FAILED, OK, UNDECIDED
 from exactshap._numbers.kinds import Number
 from exactshap._numbers.printing import as_text
-from exactshap.checker._properties.finding import Finding
-from exactshap.checker._verdict import Verdict
+from exactshap.checker import Finding, Verdict
 from exactshap.checker._witness import SHOWN_PLAYERS, Witness
 
 

@@ -9,6 +9,7 @@ from types import MappingProxyType
 from exactshap._errors import InputError, InputTypeError
 from exactshap.checker import _conclusions as then
 from exactshap.checker import _premises as given
+from exactshap.checker._characterisations import CHARACTERISATIONS
 from exactshap.checker._statement import Axiom
 
 _LISTED = (
@@ -202,6 +203,11 @@ def axiom_named(name: str | Axiom) -> Axiom:
     if not isinstance(name, str):
         raise InputTypeError(f"an axiom is given by its name, such as 'symmetry', not {name!r}")
     key = "_".join(name.lower().replace("-", " ").split())
+    if key == "linearity":
+        raise InputError("linearity is two axioms here: ask for additivity and homogeneity")
+    if key in CHARACTERISATIONS:
+        listed = ", ".join(CHARACTERISATIONS[key].axioms)
+        raise InputError(f"{name!r} is not one axiom but several: ask for {listed}")
     if key not in _BY_ANY_NAME:
         close = get_close_matches(key, _BY_ANY_NAME, n=1, cutoff=0.5)
         hint = f"Did you mean {close[0]!r}? " if close else ""

@@ -5,12 +5,14 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from functools import partial
 from random import Random
 from typing import Any
 
 from exactshap._base.game import Game, tabulated, worth_of, worths_of
 from exactshap._base.players import EMPTY, Players
 from exactshap._base.work import require_within, tracked
+from exactshap._base.worth import Substituted
 from exactshap._errors import InputError, TooLargeError
 from exactshap._numbers.arithmetic import difference
 from exactshap._numbers.decide import Decision, decide, find_values
@@ -18,9 +20,10 @@ from exactshap._numbers.decision import Condition, Point
 from exactshap._numbers.kinds import Expr, Number, is_sympy, symbols_in, to_sympy
 from exactshap._numbers.printing import as_decimal, as_text
 from exactshap._numbers.substitute import Substitution
+from exactshap.checker._namesakes import by_name, with_symbols
 from exactshap.checker._premises import ZERO, any_factor
 from exactshap.checker._refute import sentence
-from exactshap.checker._running import SMALL, NoPayoffs, Runner, is_met, settle
+from exactshap.checker._running import SMALL, NoPayoffs, Runner, is_met, is_plainly_met, settle
 from exactshap.checker._samples import Sampler, size_of
 from exactshap.checker._statement import Axiom, Claim, Instance, Material, Rule, table
 from exactshap.checker._symbolic import ParameterRunner
@@ -34,6 +37,9 @@ MAX_PARTNERS = 24
 
 POINTS = 24
 """Values of the symbols that are tried where a rule cannot be run on all at once."""
+
+NOTABLE = Fraction(1, 1000)
+"""A gap of this part of the range of the worths is never put down to rounding."""
 
 FACTORS = tuple(map(Fraction, ["-1", "2", "0", "1/2", "-3", "1000", "-2/7"]))
 
@@ -53,8 +59,16 @@ class Question:
         if callable(self.subject):
             return self.subject  # type: ignore[no-any-return]
         put = Substitution((values or {},), {})
-        payoffs = {d: put(x) if is_sympy(x) else x for d, x in self.subject.items()}
+        payoffs = {d: _with_values(x, put) for d, x in self.subject.items()}
         return lambda game: payoffs
+
+    def with_symbols(self, symbols: Mapping[str, Expr]) -> Question:
+        """The question with these symbols in the place of any others of their names."""
+        adopt = partial(with_symbols, symbols=symbols)
+        if not callable(self.subject):
+            return replace(self, subject={d: adopt(x) for d, x in self.subject.items()})
+        partners = (Game(u.players, Substituted(worth_of(u), adopt)) for u in self.partners)
+        return replace(self, partners=tuple(partners))
 
 
 class Inquiry:
@@ -103,8 +117,12 @@ class Inquiry:
         else:
             require_within(question.limit, self._cost(), f"checking this on {D:,} players")
             self.game = tabulated(self.game, question.limit)
-            for game in (self.game, *(question.partners if self.axiom.partner else ())):
-                numbers += filter(is_sympy, worths_of(game, question.limit))
+            numbers += filter(is_sympy, worths_of(self.game, question.limit))
+        if symbols := by_name(numbers):
+            self.question = question = question.with_symbols(symbols)
+            self.runner = Runner(question.rule(), question.tolerance)
+        for game in question.partners if self.axiom.partner else ():
+            numbers += filter(is_sympy, worths_of(game, question.limit))
         self.symbols = symbols_in(*numbers, *(() if is_rule else question.subject.values()))
         if is_rule and (self.symbols or (D > SMALL and worth_of(self.game).is_symbolic())):
             if D <= SMALL:
@@ -259,8 +277,23 @@ class Inquiry:
             self.doubt = str(error)
             return
         self.tolerance = max(self.tolerance, runner.tolerance())
+        if found is None and self._hides_a_gap(runner, instance):
+            self.doubt = (
+                f"floats of this size may be off by {as_decimal(runner.tolerance(), 2)}, "
+                "which hides a gap that matters in this game: give a tolerance"
+            )
         if found is not None and (self.failure is None or found.claim is not None):
             self.failure = replace(found, values=dict(values))
+
+    def _hides_a_gap(self, runner: Runner, instance: Instance) -> bool:
+        """A huge v(∅) or payoff makes the default tolerance larger than what is to be shared."""
+        if runner.given_tolerance is not None or not runner.precision:
+            return False
+        notable = runner.spread() * max(NOTABLE, 10 * runner.precision)
+        if not 0 < notable < runner.tolerance():
+            return False
+        claims = runner.claims(self.axiom, instance)
+        return not all(is_plainly_met(claim, notable) for claim in claims)
 
     def _is_violated(self) -> bool:
         return self.failure is not None and self.failure.claim is not None
@@ -289,6 +322,18 @@ class Inquiry:
         tolerance = self.tolerance if self.failure is None else self.failure.tolerance
         cases = tuple(filter(None, self.met))
         return Verdict(self.axiom.name, status, domain, reason, self.failure, cases, tolerance)
+
+
+def _with_values(payoff: Any, put: Substitution) -> Any:
+    """A payoff with a float in it stays a float, and so keeps its tolerance."""
+    if not is_sympy(payoff):
+        return payoff
+    import sympy
+
+    if not payoff.has(sympy.Float):
+        return put(payoff)
+    number = put(payoff)
+    return float(number) if isinstance(number, Fraction) else to_sympy(number).evalf(17)
 
 
 def _reflected(x: Instance) -> Game:

@@ -29,6 +29,8 @@ T = TypeVar("T")
 
 MAX_OBJECTS = 20_000
 MAX_CONSTANTS = 12
+NEAREST_OBJECTS = 500
+"""The rule's own constants are among so many. Further off are those of its libraries."""
 
 _OUTSIDE = {
     "concurrent", "datetime", "multiprocessing", "os", "posix", "random", "secrets", "subprocess",
@@ -92,7 +94,7 @@ def constants_in(rule: Rule) -> tuple[list[Fraction], list[Any]]:
     """The numbers and the possible labels that a rule mentions. A fault may wait for just those."""
     found = [
         x
-        for x in _reachable(rule)
+        for x in islice(_reachable(rule), NEAREST_OBJECTS)
         if (type(x) in (int, Fraction, float) and abs(x) < math.inf)
         or (type(x) is str and 0 < len(x) < 20)
     ]

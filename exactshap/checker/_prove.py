@@ -20,12 +20,13 @@ from exactshap.checker._running import NoPayoffs, Runner, require_rule, settle
 from exactshap.checker._samples import Sampler, constant_game, game_of
 from exactshap.checker._statement import Axiom, Claim, Material, Rule
 from exactshap.checker._symbolic import BlindRunner
+from exactshap.checker._trials import trial_of
 from exactshap.checker._unknowns import Unknown, Unknowns, polynomial_of
 from exactshap.checker._verdict import Verdict
 
 MAX_PLAYERS = 12
 REPLAYS = 60
-"""Concrete instances on which a proof is tried out, for up to four players. Fewer past that."""
+"""Concrete instances on which a proof is tried out, for up to three players. Fewer past that."""
 
 
 def prove(
@@ -180,7 +181,7 @@ class Proof:
                 for game in (self.material.v, self.material.u)
             )
             if self.search.violation is None:
-                self.search.attempt(Material(v, u), chosen)
+                self.search.attempt(trial_of(self.axiom, Material(v, u), chosen))
 
     def _disagreement(self) -> str:
         """The formula that was proved must be what the rule computes on games of fractions."""

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
-from itertools import chain, cycle
 from string import ascii_uppercase
 
 from exactshap._base.players import Players, read_players
@@ -13,18 +12,16 @@ from exactshap._numbers.printing import as_decimal
 from exactshap.checker._axioms import axiom_named
 from exactshap.checker._inspection import constants_in
 from exactshap.checker._running import Runner, read_tolerance, require_rule
-from exactshap.checker._samples import Sampler, constant_game, plainest_games
 from exactshap.checker._shrink import shrink
-from exactshap.checker._statement import Axiom, Instance, Material, Rule
+from exactshap.checker._statement import Axiom, Instance, Rule
+from exactshap.checker._trials import Trial, trials_for
 from exactshap.checker._verdict import Status, Verdict
 from exactshap.checker._witness import Unsettled, Witness, examine
 
 MAX_PLAYERS = 10
-ALL_PLAIN = 4
-"""Up to so many players, the plainest games are tried with every choice of players."""
 
-TRIALS = 170
-"""Instances for each number of players. Fewer serve for one or two, or are afforded past four."""
+TRIALS = 200
+"""Instances for each number of players. Fewer serve for one or two, or are afforded past three."""
 
 
 def refute(
@@ -69,13 +66,14 @@ class Search:
     def __init__(self, rule: Rule, axiom: Axiom, seed: int, tolerance: Fraction | None) -> None:
         self.rule, self.axiom, self.tolerance = rule, axiom, tolerance
         numbers, self.labels = constants_in(rule)
-        self.sampler = Sampler(seed, numbers)
+        self.seed, self.special = seed, tuple(numbers)
         self.violation: Witness | None = None
         self.undefined: Witness | None = None
         self.doubt = ""
         self.passed = self.skipped = 0
         self.precision = Fraction(0)
         self.by_label = True
+        self._tried: set[tuple[object, ...]] = set()
 
     def run(self, casts: Sequence[Players], zero_empty: bool, trials: int) -> None:
         """Small games first; then those with v(∅) ≠ 0; then other labels and orders."""
@@ -87,20 +85,23 @@ class Search:
             for others in self._other_labels(players):
                 self._among(others, zero_empty, trials // 25, optional=True)
 
-    def attempt(self, material: Material, chosen: Players, *, optional: bool = False) -> None:
+    def attempt(self, trial: Trial, *, optional: bool = False) -> None:
         """Try one instance. An optional one has labels that the rule need not accept."""
-        found = self._examine(self.axiom.construct(material, chosen))
+        if trial.key in self._tried:
+            return
+        self._tried.add(trial.key)
+        found = self._examine(trial.instance)
         if found is None:
             self.passed += 1
         elif found.claim is not None:
-            small = self._shrunk(material, chosen, found)
+            small = self._shrunk(trial, found)
             self.violation = next((each for each in (small, found) if each.replay()), None)
             if self.violation is None:
                 self.doubt = "a violation did not recur, so the rule's payoffs vary between calls"
         elif not optional:
             self.skipped += 1
             if self.undefined is None or self.undefined.declared > found.declared:
-                self.undefined = self._shrunk(material, chosen, found)
+                self.undefined = self._shrunk(trial, found)
 
     def verdict(self, domain: str) -> Verdict:
         """A rule that says where it is undefined is judged elsewhere. One that fails is not."""
@@ -112,7 +113,8 @@ class Search:
             return Verdict(self.axiom.name, "undecided", domain, sentence(self.doubt))
         if not self.passed:
             return Verdict(self.axiom.name, "vacuous", domain, "The axiom needs more players.")
-        reason = f"It held in {self.passed:,} cases that meet its premise. That is not a proof."
+        cases = "1 case" if self.passed == 1 else f"{self.passed:,} different cases"
+        reason = f"It held in {cases} of its premise. That is not a proof."
         if self.undefined is not None:
             reason += f"\nThe rule is undefined in {self.skipped:,} more, such as this one."
             reason += f"\n{self.undefined}"
@@ -138,30 +140,15 @@ class Search:
     def _among(
         self, players: Players, zero_empty: bool, trials: int, optional: bool = False
     ) -> None:
-        cases = list(self.axiom.cases.among(players))
-        if not cases or self.violation is not None:
+        if self.violation is not None:
             return
-        tries = self._drawn(players, cases, zero_empty, trials)
-        if zero_empty and not optional and len(players) <= ALL_PLAIN:
-            tries = chain(_plainest(players, cases), tries)
-        for material, chosen in tries:
-            self.attempt(material, chosen, optional=optional)
+        plain = zero_empty and not optional
+        for trial in trials_for(
+            self.axiom, players, zero_empty, plain, trials, self.seed, self.special
+        ):
+            self.attempt(trial, optional=optional)
             if self.violation is not None or self.doubt:
                 return
-
-    def _drawn(
-        self, players: Players, cases: list[Players], zero_empty: bool, trials: int
-    ) -> Iterator[tuple[Material, Players]]:
-        D = len(players)
-        count = max(4, min(10**D, trials, trials * 16 >> D))
-        order = self.sampler.random.sample(cases, len(cases))
-        for trial, chosen in zip(range(count), cycle(order)):
-            v = u = constant_game(players, 0 if zero_empty else 1)
-            if trial:
-                v = u = self.sampler.game(players, zero_empty=zero_empty)
-            if trial % 23 and self.axiom.partner:
-                u = self.sampler.game(players, zero_empty=zero_empty)
-            yield Material(v, u), chosen
 
     def _other_labels(self, players: Players) -> Iterator[Players]:
         D = len(players)
@@ -188,19 +175,13 @@ class Search:
             self.precision = max(self.precision, runner.precision)
             self.by_label &= runner.by_label
 
-    def _shrunk(self, material: Material, chosen: Players, found: Witness) -> Witness:
+    def _shrunk(self, trial: Trial, found: Witness) -> Witness:
         def same_kind(instance: Instance) -> Witness | None:
             again = self._examine(instance)
             return again if again is not None and again.declared == found.declared else None
 
+        material, chosen = trial.material, trial.chosen
         return shrink(material, found, lambda raw: self.axiom.construct(raw, chosen), same_kind)
-
-
-def _plainest(players: Players, cases: list[Players]) -> Iterator[tuple[Material, Players]]:
-    """Some faults need both a special game and a special choice of players, and chance is slow."""
-    games = plainest_games(players)
-    for v, u in zip(games, reversed(games), strict=True):
-        yield from ((Material(v, u), chosen) for chosen in cases)
 
 
 def sentence(clause: str) -> str:

@@ -7,7 +7,8 @@ from fractions import Fraction
 from functools import partial
 from typing import Any, NamedTuple
 
-from exactshap._base.game import Game, tabulated, worths_of
+from exactshap._base.allocation import Allocation
+from exactshap._base.game import Game, worths_of
 from exactshap._base.players import EMPTY, Player, Players, read_per_player
 from exactshap._errors import InputError, InputTypeError, TooLargeError, UndefinedError
 from exactshap._numbers.arithmetic import tidy
@@ -15,6 +16,7 @@ from exactshap._numbers.coerce import NumberReader, to_rational
 from exactshap._numbers.decide import Decision, decide, decide_condition
 from exactshap._numbers.decision import Condition
 from exactshap._numbers.kinds import Number, Opaque, is_sympy, to_sympy
+from exactshap.checker._samples import game_of
 from exactshap.checker._statement import Axiom, Claim, Instance, Rule
 from exactshap.checker._unknowns import Unknown
 
@@ -38,7 +40,7 @@ class Step(NamedTuple):
 class NoPayoffs(Exception):
     """The rule raised an error, or returned something other than a number for each player."""
 
-    def __init__(self, name: str, error: Exception) -> None:
+    def __init__(self, name: str, error: BaseException) -> None:
         self.name = name
         self.declared = isinstance(error, UndefinedError)
         super().__init__(str(error) if self.declared else f"{type(error).__name__}: {error}")
@@ -64,18 +66,23 @@ class Runner:
     def __call__(self, game: Game, name: str) -> Mapping[Player, Number]:
         key: tuple[object, ...] = (id(game),)
         if len(game.players) <= SMALL:
-            game = tabulated(game)
-            key = (game.players, *map(id, worths_of(game)))  # subgames share their worths
+            worths = worths_of(game)
+            game = game_of(game.players, worths)
+            key = (game.players, *map(id, worths))  # subgames share their worths
         if key not in self._known:
             try:
                 # The step holds the game, so that no other object can take the ids in the key.
                 self._known[key] = Step(name, game, self.run(game))
             except (TooLargeError, MemoryError):
                 raise
-            except Exception as error:  # the rule is the user's code, and may raise anything
+            except (
+                Exception,
+                SystemExit,
+            ) as error:  # the rule is the user's code, and may raise anything
                 raise NoPayoffs(name, error) from error
-        self.steps[name] = self._known[key]._replace(name=name)
-        return self.steps[name].payoffs
+        _, game, payoffs = self._known[key]
+        self.steps[name] = Step(name, game, payoffs)
+        return payoffs
 
     def run(self, game: Game) -> Mapping[Player, Number]:
         payoffs = self.read(self.rule(game), game.players)
@@ -86,6 +93,8 @@ class Runner:
 
     def read(self, result: Any, players: Players) -> dict[Player, Number]:
         """Payoffs in any form, as exact numbers."""
+        if type(result) is Allocation and result.players == players:
+            return {d: result[d] for d in players}
         given, read = read_per_player(result, "payoffs", players), NumberReader("binary")
         self.by_label &= hasattr(result, "items")
         self.precision = max(
@@ -105,6 +114,14 @@ class Runner:
         largest = max((abs(x) for x in numbers if isinstance(x, Fraction)), default=Fraction(0))
         all_zero = not any(x != 0 for step in self.steps.values() for x in _worths(step.game))
         return self.precision * (max(largest, Fraction(1)) if all_zero else largest)
+
+    def spread(self) -> Fraction:
+        """The largest difference between two worths of a game, in the last claims."""
+        tables = (
+            [x for x in _worths(step.game) if isinstance(x, Fraction)]
+            for step in self.steps.values()
+        )
+        return max((max(each) - min(each) for each in tables if each), default=_EXACT)
 
 
 def settle(claim: Claim, tolerance: Fraction, assume: Iterable[Condition] = ()) -> Decision:

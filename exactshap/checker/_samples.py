@@ -7,7 +7,7 @@ from fractions import Fraction
 from itertools import combinations
 from random import Random
 
-from exactshap._base.game import Game
+from exactshap._base.game import Game, worths_of
 from exactshap._base.players import Players
 from exactshap._base.table import Table
 
@@ -28,7 +28,7 @@ _POOLS = (
 class Sampler:
     """Draws games from a seed. `special` numbers, such as those in a rule's code, come up often."""
 
-    def __init__(self, seed: int, special: Sequence[Fraction] = ()) -> None:
+    def __init__(self, seed: int | str, special: Sequence[Fraction] = ()) -> None:
         self.random = Random(seed)
         self._special = special
 
@@ -56,6 +56,11 @@ class Sampler:
 def game_of(players: Players, worths: Sequence[Fraction]) -> Game:
     """The game with these worths, in binary order."""
     return Game(players, Table(players, worths))
+
+
+def key_of(game: Game) -> tuple[object, ...]:
+    """What tells one game of fractions from another. Pairs of integers are quicker to hash."""
+    return game.players, *map(Fraction.as_integer_ratio, worths_of(game))
 
 
 def constant_game(players: Players, worth: int) -> Game:

@@ -62,7 +62,7 @@ def _moves(count: int) -> list[Callable[[list[Fraction]], Iterator[list[Fraction
     def at(position: int) -> Callable[[list[Fraction]], Iterator[list[Fraction]]]:
         return lambda numbers: _with_simpler(numbers, position)
 
-    return [_rescaled, *map(at, range(count))]
+    return [_rescaled, _single, *map(at, range(count))]
 
 
 def _rescaled(numbers: list[Fraction]) -> Iterator[list[Fraction]]:
@@ -77,6 +77,13 @@ def _rescaled(numbers: list[Fraction]) -> Iterator[list[Fraction]]:
     unit = Fraction(gcd(*(x.numerator for x in numbers)), lcm(*(x.denominator for x in numbers)))
     yield [x / (unit or 1) for x in numbers]
     yield [Fraction(int(x / 2)) for x in numbers]
+
+
+def _single(numbers: list[Fraction]) -> Iterator[list[Fraction]]:
+    """One 1 among zeros, which small steps often cannot reach."""
+    if len(numbers) <= 16:
+        for position in range(len(numbers)):
+            yield [Fraction(k == position) for k in range(len(numbers))]
 
 
 def _with_simpler(numbers: list[Fraction], position: int) -> Iterator[list[Fraction]]:

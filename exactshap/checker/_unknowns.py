@@ -17,6 +17,12 @@ from typing import Any, NoReturn
 from exactshap._numbers.kinds import Number, Opaque
 from exactshap.checker._polynomials import Polynomial
 
+_ASKED_BY_LIBRARIES = {
+    "_op_priority": "mixes worths with SymPy's numbers, not with ints or Fractions",
+    "_sympy_": "hands a worth to SymPy",
+    "dtype": "hands a worth to a function of NumPy that needs its type, such as mean",
+}
+
 
 class Refused(Exception):
     """A rule did something with a worth that is not arithmetic."""
@@ -155,7 +161,7 @@ class Unknown(Opaque):
     def __getattr__(self, name: str) -> Any:
         if name.startswith("__array"):  # NumPy asks this of whatever is put in an array
             raise AttributeError(name)
-        self._unknowns.refuse(f"asks a worth for its .{name}")
+        self._unknowns.refuse(_ASKED_BY_LIBRARIES.get(name, f"asks a worth for its .{name}"))
 
     @property  # type: ignore[misc]
     def __class__(self) -> Any:

@@ -102,10 +102,20 @@ class Witness:
         lines.append(f"The payoffs are {paid}.")
         lines.append(f"So {left}, but it should {_ASKS[self.claim.relation]} {right}.")
         beyond = f", beyond the tolerance of {as_decimal(self.tolerance, 2)}" * bool(self.tolerance)
-        return "\n".join([*lines, f"The gap is {gap}{beyond}."])
+        lines.append(f"The gap is {gap}{beyond}.")
+        if self._may_be_rounding():
+            lines.append("That is tiny. If the payoffs were rounded, give a tolerance.")
+        return "\n".join(lines)
 
     def __repr__(self) -> str:
         return f"<Witness against {self.axiom.name}>\n{self}"
+
+    def _may_be_rounding(self) -> bool:
+        """Floats that were turned into exact numbers, and decimals, get no tolerance unasked."""
+        if self.tolerance or self.given_tolerance is not None or not isinstance(self.gap, Fraction):
+            return False
+        paid = (x for step in self.steps for x in step.payoffs.values() if isinstance(x, Fraction))
+        return self.gap.denominator > 1 and any(abs(self.gap) * 10**9 < abs(x) for x in paid)
 
     def _text(self, number: Number) -> str:
         """Payoffs that were floats are easier to read as decimals."""

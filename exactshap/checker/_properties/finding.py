@@ -41,6 +41,11 @@ class Finding:
 
     It is truthy if the property holds and falsy if it fails, for all values of any parameters.
     Otherwise neither would be right, and using it as a truth value is an error.
+
+    >>> from exactshap import Game, checker
+    >>> finding = checker.is_superadditive(Game.from_vector([1, 2, "a"], order="size"))
+    >>> finding.status, finding.holds, finding.condition
+    ('conditional', None, a >= 3)
     """
 
     subject: str

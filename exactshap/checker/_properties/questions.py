@@ -14,14 +14,15 @@ from typing import Any
 import numpy as np
 
 from exactshap._base.allocation import Allocation
-from exactshap._base.game import Game, require_game, worth_of
+from exactshap._base.game import Game, require_game, worth_of, worths_of
 from exactshap._base.players import EMPTY, Players, read_per_player
 from exactshap._base.work import LIMIT, require_within
 from exactshap._errors import InputError
 from exactshap._numbers.arithmetic import difference
 from exactshap._numbers.coerce import Floats
 from exactshap._numbers.decide import Conditions, listed, sign
-from exactshap._numbers.kinds import Number, is_sympy
+from exactshap._numbers.kinds import Number, is_sympy, symbols_in
+from exactshap.checker._namesakes import by_name, with_symbols
 from exactshap.checker._properties import requirements as needs
 from exactshap.checker._properties import tables
 from exactshap.checker._properties.finding import Finding
@@ -134,6 +135,9 @@ def _judge(
     require_within(limit, listing + count // round(1 / tables.STEPS_IN_64_BITS), task)
     listing += int(worth.entries_cost(game.players))
     require_within(limit, listing + count * _least_steps(game), task)
+    if symbols_in(*payoffs):
+        symbols = by_name(worths_of(game, limit))
+        payoffs = [with_symbols(payoff, symbols) for payoff in payoffs]
     numbers, steps = tables.lay_out(game, payoffs)
     finding = Finding("game", name, "holds", base_value=game(EMPTY))
     if steps is not None:
