@@ -116,6 +116,11 @@ def test_rounding_is_no_bias():
     assert all(level.is_exact for trial in found.trials for level in trial.levels)
 
 
+def test_a_total_that_is_held_by_a_heavy_weight_is_no_bias():
+    found = validate_estimator(lambda *g, **k: orderings(*g, **k) - 2e-8, kind="game", seeds=50)
+    assert not found.is_biased
+
+
 def raising(error):
     def subject(worths, D, *, budget, seed):
         raise error

@@ -11,8 +11,6 @@ from typing import Any, NamedTuple
 from exactshap._errors import InputError, InputTypeError, TooLargeError
 from exactshap.validation._comparing.claims import ShapeError, read_claim
 from exactshap.validation._comparing.comparison import judge
-from exactshap.validation._comparing.precision import precision_of
-from exactshap.validation._comparing.tolerance import allowance_for
 from exactshap.validation._comparing.truth import Truth, read_truth
 from exactshap.validation._estimators.problems import PLAYERS, PROBLEMS, problem
 from exactshap.validation._estimators.result import (
@@ -24,6 +22,7 @@ from exactshap.validation._estimators.result import (
 )
 from exactshap.validation._estimators.statistics import error_falls, mean_error, spread
 from exactshap.validation._validating.isolation import IsolatedCaller, Lost
+from exactshap.validation._validating.judging import rule_for
 
 BUDGETS, SEEDS = (128, 1024), 200
 MIN_SEEDS, MAX_SEEDS = 50, 10_000
@@ -137,7 +136,7 @@ def run_trial(
 
 def _run(claimed: Any, truth: Truth) -> Run:
     claim = read_claim(claimed, truth)
-    found = judge(claim, truth, allowance_for(precision_of(claim.cells), truth), None, 0)
+    found = judge(claim, truth, rule_for(claim, truth), None, 0)
     errors = {}
     for entry in filter(None, [*found.entries, found.base]):
         if not isinstance(entry.claimed, Fraction) or abs(entry.claimed) > 1e300:

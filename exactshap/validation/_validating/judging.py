@@ -14,7 +14,7 @@ from exactshap.validation._cases import Case
 from exactshap.validation._comparing.claims import Claim, ShapeError, read_claim
 from exactshap.validation._comparing.comparison import DIAGNOSIS_LIMIT, Comparison, judge
 from exactshap.validation._comparing.precision import Precision, is_decimal_text, precision_of
-from exactshap.validation._comparing.tolerance import allowance_for
+from exactshap.validation._comparing.tolerance import Allowance, allowance_for
 from exactshap.validation._comparing.truth import Truth, read_truth
 from exactshap.validation._validating.result import Result
 
@@ -68,12 +68,17 @@ def _compared(answer: Any, truth: Truth, precision: Any, tolerance: Any) -> Comp
         claim = _off_diagonal(claim)
     if isinstance(truth.game, ModelGame) and precision is None:
         claim = Claim(claim.keys, [*map(_as_float, claim.cells)], _as_float(claim.base))
+    return judge(claim, truth, rule_for(claim, truth, precision, tolerance), None, DIAGNOSIS_LIMIT)
+
+
+def rule_for(claim: Claim, truth: Truth, precision: Any = None, tolerance: Any = None) -> Allowance:
+    """Float64 answers may come from float32 terms, or from heavy weights for constraints."""
     shown = precision_of([*claim.cells, *filter(is_decimal_text, [claim.base])], precision)
     rule = allowance_for(shown, truth, tolerance)
     if rule.precision.arithmetic == "float64" and not shown.is_stated:
         mixed = replace(shown, arithmetic=_MIXED.arithmetic, reason=_MIXED.reason)
         rule = replace(rule, precision=mixed)
-    return judge(claim, truth, rule, None, DIAGNOSIS_LIMIT)
+    return rule
 
 
 def _as_float(cell: Any) -> Any:
