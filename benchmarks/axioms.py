@@ -10,8 +10,8 @@ from exactshap._cli.main import main
 from exactshap.checker._axioms import AXIOMS
 
 
-def seconds_for(status, work, repeats=2):
-    verdict, seconds = timed(work, repeats)
+def seconds_for(status, work):
+    verdict, seconds = timed(work, 1)  # a second search would find its cases built already
     if verdict.status != status:
         raise AssertionError(verdict)
     return seconds

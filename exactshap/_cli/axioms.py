@@ -115,9 +115,10 @@ def command(
         click.echo(json_text(statements) if form == "json" else aligned(rows), nl=False)
         return
     zero_empty = zero_empty or system is not None
+    is_quick = trials is None and not rules
     search = partial(
         refute,
-        trials=(TRIALS if rules else _QUICK) if trials is None else trials,
+        trials=(_QUICK if is_quick else TRIALS) if trials is None else trials,
         max_players=max_players,
         seed=seed,
         zero_empty=zero_empty,
@@ -128,7 +129,11 @@ def command(
 
     def judge(rule: Rule, axiom: str) -> Verdict:
         is_built_in = any(rule is each for each in RULES.values())
-        verdict = search(remembering(rule) if is_built_in else rule, axiom)
+        searched = remembering(rule) if is_built_in else rule
+        verdict = search(searched, axiom)
+        if is_quick and verdict.status == "violated" and _size(verdict) > 3:
+            again = search(searched, axiom, trials=TRIALS)  # a smaller game may have been missed
+            verdict = again if again.status == "violated" else verdict
         if players is None or not verdict.ok:
             return verdict
         proof = prove(rule, axiom, players=players, zero_empty=zero_empty)
@@ -217,10 +222,15 @@ def _table_text(table: Table, axioms: list[str]) -> str:
     return f"{aligned([['', *numbers], *rows])}\n{aligned([key[k::height] for k in range(height)])}"
 
 
+def _size(verdict: Verdict) -> int:
+    """The number of players in its witness."""
+    return len(verdict.witness.games[0].players) if verdict.witness else 0
+
+
 def _cell(verdict: Verdict) -> str:
     mark = _MARKS[verdict.status][0]
-    if verdict.status == "violated" and verdict.witness is not None:
-        mark += str(len(verdict.witness.games[0].players))
+    if verdict.status == "violated":
+        mark += str(_size(verdict))
     return mark + "*" * verdict.needs_base_value + "°" * (verdict.undefined_on is not None)
 
 

@@ -85,6 +85,8 @@ class Inquiry:
         self.met: dict[Players, str] = {}
         """The choices of players that meet the premise, each with a sentence that says so."""
         self.count = 0
+        self.may_be_undefined = False
+        """Whether a worth or a payoff, such as 1/a, may have no value at some values."""
         self.tolerance = ZERO
 
     def verdict(self) -> Verdict:
@@ -94,6 +96,7 @@ class Inquiry:
             if self.axiom.cases.count(len(self.game.players)):
                 self._prepare()
                 self._go_through()
+                self._require_no_hidden_symbols()
         except TooLargeError as error:
             self.doubt = str(error)
         if self.failure is not None:
@@ -123,12 +126,25 @@ class Inquiry:
             self.runner = Runner(question.rule(), question.tolerance)
         for game in question.partners if self.axiom.partner else ():
             numbers += filter(is_sympy, worths_of(game, question.limit))
-        self.symbols = symbols_in(*numbers, *(() if is_rule else question.subject.values()))
-        if is_rule and (self.symbols or (D > SMALL and worth_of(self.game).is_symbolic())):
-            if D <= SMALL:
-                self.runner = ParameterRunner(question.subject, question.tolerance)
-            elif not self._is_linear():
-                raise TooLargeError(f"a rule is followed through symbols for up to {SMALL} players")
+        payoffs = () if is_rule else question.subject.values()
+        self.symbols = symbols_in(*numbers, *payoffs)
+        self.may_be_undefined = not all(
+            x.is_polynomial() for x in [*numbers, *payoffs] if is_sympy(x)
+        )
+        if is_rule and self.symbols and D <= SMALL:
+            self.runner = ParameterRunner(question.subject, question.tolerance)
+        self._require_no_hidden_symbols()
+
+    def _require_no_hidden_symbols(self) -> None:
+        """A game given by a function may show its symbols only once the rule has been run."""
+        if (
+            callable(self.question.subject)
+            and len(self.game.players) > SMALL
+            and (self.symbols or worth_of(self.game).is_symbolic())
+            and not self._is_linear()
+        ):
+            self.failure = None
+            raise TooLargeError(f"a rule is followed through symbols for up to {SMALL} players")
 
     def _is_linear(self) -> bool:
         """Whether the rule is known neither to compare worths nor to divide by them."""
@@ -319,6 +335,7 @@ class Inquiry:
     def _say(self, status: Status, reason: str = "") -> Verdict:
         names = ", ".join(map(as_text, self.symbols)) if len(self.symbols) <= 6 else "its symbols"
         domain = f"this game, for all values of {names}" if names else "this game"
+        domain += " at which the numbers are defined" * bool(names and self.may_be_undefined)
         tolerance = self.tolerance if self.failure is None else self.failure.tolerance
         cases = tuple(filter(None, self.met))
         return Verdict(self.axiom.name, status, domain, reason, self.failure, cases, tolerance)

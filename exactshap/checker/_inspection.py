@@ -24,6 +24,7 @@ from typing import Any, TypeVar
 
 from exactshap._base.game import Game
 from exactshap.checker._statement import Rule
+from exactshap.rules import Interactions
 
 T = TypeVar("T")
 
@@ -37,6 +38,7 @@ _OUTSIDE = {
     "threading", "time", "uuid",
 }  # fmt: skip
 _CHANCE = {"default_rng", "environ", "random", "urandom"}
+_DROP_ZEROS = {each.__code__: each.__qualname__ for each in (Game.dividends, Interactions.nonzero)}
 
 
 def watched(rule: Rule, call: Callable[[], T]) -> tuple[T, str]:
@@ -113,8 +115,8 @@ def _doubts_on_entry(frame: FrameType, seen: set[CodeType]) -> Iterator[str]:
     code, module = frame.f_code, str(frame.f_globals.get("__name__"))
     if not _is_users(module):
         if frame.f_back is not None and _is_users(frame.f_back.f_globals.get("__name__")):
-            if code is Game.dividends.__code__:
-                yield "calls Game.dividends, which compares each with 0 in order to leave it out"
+            if name := _DROP_ZEROS.get(code):
+                yield f"calls {name}, which compares each with 0 in order to leave it out"
             elif module.partition(".")[0] in _OUTSIDE:
                 yield f"uses {module}, whose results are not the game's doing"
     elif code not in seen:

@@ -114,7 +114,7 @@ class Search:
         if not self.passed:
             return Verdict(self.axiom.name, "vacuous", domain, "The axiom needs more players.")
         cases = "1 case" if self.passed == 1 else f"{self.passed:,} different cases"
-        reason = f"It held in {cases} of its premise. That is not a proof."
+        reason = f"It held in {cases}. That is not a proof."
         if self.undefined is not None:
             reason += f"\nThe rule is undefined in {self.skipped:,} more, such as this one."
             reason += f"\n{self.undefined}"

@@ -116,12 +116,11 @@ class Runner:
         return self.precision * (max(largest, Fraction(1)) if all_zero else largest)
 
     def spread(self) -> Fraction:
-        """The largest difference between two worths of a game, in the last claims."""
-        tables = (
-            [x for x in _worths(step.game) if isinstance(x, Fraction)]
-            for step in self.steps.values()
-        )
-        return max((max(each) - min(each) for each in tables if each), default=_EXACT)
+        """The largest difference of two worths in a game of the last claims, or 0 if unknown."""
+        tables = [list(_worths(step.game)) for step in self.steps.values()]
+        if not all(isinstance(x, Fraction) for each in tables for x in each):
+            return _EXACT
+        return max((max(each) - min(each) for each in tables), default=_EXACT)
 
 
 def settle(claim: Claim, tolerance: Fraction, assume: Iterable[Condition] = ()) -> Decision:

@@ -7,6 +7,7 @@ from random import Random
 
 import numpy as np
 import pytest
+import sympy
 from sympy.abc import a, b
 
 from exactshap import ExactShapError, Game, checker, games, rules, shapley
@@ -173,3 +174,43 @@ def test_rational_work_does_not_load_sympy():
         "sys.exit('sympy' in sys.modules)"
     )
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
+
+
+def pair_worth(*worths):
+    return Game.from_vector(worths, order="size")
+
+
+def test_a_name_stands_for_the_symbol_of_the_game():
+    game = pair_worth(0, 0, sympy.Symbol("a", positive=True))
+    assert checker.check(game, ["a/2", "a/2"]).ok
+    assert checker.in_core(game, ["a/2", "a/2"]).holds
+    verdict = checker.check(game, partners=pair_worth(0, 0, "2a"))["monotonicity"]
+    assert (verdict.status, verdict.domain) == ("holds", "this game, for all values of a")
+    with pytest.raises(ExactShapError, match="two different symbols are called a"):
+        checker.check(game, [sympy.Symbol("a", integer=True), 0])
+
+
+def test_a_float_before_a_symbol_keeps_its_tolerance():
+    game = pair_worth(0, 0, a)
+    assert checker.check(game, [0.1 * a, 0.9 * a])["efficiency"].status == "undecided"
+    assert checker.check(game, [0.2 * a, 0.9 * a])["efficiency"].status == "violated"
+
+
+def test_huge_numbers_do_not_hide_a_gap():
+    game = pair_worth(10**12, 10**12, 10**12, 10**12 + 1)
+    assert checker.check(game, [100.0, 0.0])["efficiency"].status == "undecided"
+    assert checker.check(game, [100.0, 0.0], tolerance=1)["efficiency"].status == "violated"
+    assert checker.check(game, [0.5, 0.5]).ok
+    assert checker.check(pair_worth(0, 0, 1), [1e12, -1e12])["efficiency"].status == "undecided"
+
+
+def test_the_domain_leaves_out_values_at_which_a_payoff_has_none():
+    verdict = checker.check(pair_worth(0, 0, 1), ["a/(a+b)", "b/(a+b)"])["efficiency"]
+    assert verdict.status == "holds"
+    assert verdict.domain.endswith("at which the numbers are defined")
+
+
+def test_a_symbol_that_only_the_rule_comes_across():
+    game = Game(30, lambda S: "a" if {1} == S else 0)
+    report = checker.check(game, lambda v: [int(v(1) == 7)] * 30, axioms="efficiency")
+    assert report["efficiency"].status == "undecided"

@@ -14,7 +14,7 @@ import pytest
 import sympy
 from numpy.random import rand
 
-from exactshap import Allocation, ExactShapError, checker, rules, shapley
+from exactshap import Allocation, ExactShapError, Game, checker, rules, shapley
 from exactshap.checker._axioms import AXIOMS
 from exactshap.rules._named import RULES
 from tests.checker.known_table import VIOLATES
@@ -58,6 +58,10 @@ def test_a_rule_that_misbehaves_only_at_a_tie_is_refuted_and_never_proved():
 def odd(v):
     """A number that is 0 in no game that a search will meet."""
     return 7 * v(1) - 1000003 * v(2) * v(3) - 987654321
+
+
+def times(factor, v):
+    return Game(v.players, lambda S: factor * len(S))
 
 
 def quietly(test):
@@ -111,6 +115,7 @@ TRICKS = {
     "a property": lambda v: checker.is_convex(v).holds and odd(v) == 0,
     "allocations": lambda v: shapley(v) == Allocation([987654321, 1, 2]),
     "dividends": lambda v: len(v.dividends()) == 2,
+    "nonzero": lambda v: not rules.interactions(times(odd(v), v), index="sii", order=1).nonzero(),
     "internals": lambda v: 0 in [x - odd(v) - v(1) for x in v._worth.entries(v.players)],
     "random": lambda v: random.random() < 1e-15,
     "numpy's random": lambda v: rand() < 1e-15,

@@ -1,3 +1,4 @@
+import sys
 from fractions import Fraction
 from itertools import count
 
@@ -121,3 +122,35 @@ def test_a_violation_that_does_not_recur_is_no_witness():
 def test_bad_options(options):
     with pytest.raises(ExactShapError, match=next(iter(options))):
         checker.refute(shapley, "efficiency", **options)
+
+
+def test_a_case_is_counted_once():
+    verdict = checker.refute(shapley, "triviality", max_players=1)
+    # The zero game of one player, who is called 1, "A", 2 or 0.
+    assert "It held in 4 different cases" in verdict.reason
+
+
+def test_a_rule_that_exits_is_undefined():
+    assert checker.refute(lambda v: sys.exit(0), "efficiency").status == "undefined"
+
+
+def test_a_gap_that_may_be_rounding_says_so():
+    def rounded(v):
+        return [Fraction(float(x)) for x in shapley(v).values()]
+
+    assert "give a tolerance" in str(checker.refute(rounded, "efficiency"))
+    assert "give a tolerance" not in str(checker.refute(rules.banzhaf, "efficiency"))
+
+
+def test_a_witness_for_two_games_has_only_zeros_and_ones():
+    witness = checker.refute(rules.equal_division, "monotonicity").witness
+    assert {x for game in witness.games for x in game.to_vector(order="size")} == {0, 1}
+
+
+@pytest.mark.parametrize(
+    ("name", "advice"),
+    [("Young", "efficiency, symmetry, monotonicity"), ("linearity", "additivity and homogeneity")],
+)
+def test_a_name_for_several_axioms_lists_them(name, advice):
+    with pytest.raises(ExactShapError, match=advice):
+        checker.refute(shapley, name)
