@@ -1,6 +1,7 @@
 import json
 from fractions import Fraction
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -228,6 +229,12 @@ def test_rows_that_have_names_are_matched_by_them():
     assert judged([row for _, row in frames[0].iterrows()], rows, output=0).ok
     swapped = [frame.rename(columns={"a": "b", "b": "a"}) for frame in frames]
     assert judged(swapped, rows).wrong_rows == [0, 1, 2]
+
+
+def test_a_list_of_explanations_is_refused():
+    each = SimpleNamespace(values=RIGHT[0, :, 0], base_values=7.0, feature_names=None)
+    with pytest.raises(ExactShapError, match="one for all the rows"):
+        judged([each] * 3, output=0)
 
 
 def test_a_sparse_claim():

@@ -63,6 +63,8 @@ def read_attributions(
 
 def _without_names(part: Any, players: Players) -> Any:
     """A DataFrame, a Series or a mapping as cells in the players' order. Anything else as it is."""
+    if hasattr(part, "base_values"):
+        raise ShapeError("the claim is a list of Explanations: give one for all the rows")
     if hasattr(part, "to_pandas"):
         part = part.to_pandas()
     if not hasattr(part, "items") or hasattr(part, "toarray"):

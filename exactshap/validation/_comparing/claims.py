@@ -77,8 +77,8 @@ def as_cells(given: Any) -> Array:
         return np.asarray(given.toarray())
     if hasattr(given, "__array__"):
         return np.asarray(given)
-    if hasattr(given, "base_values") or isinstance(given, Mapping):
-        raise ShapeError(f"the claim has a {type(given).__name__} where plain numbers are needed")
+    if isinstance(given, Mapping):
+        raise ShapeError("the claim has a mapping where plain numbers are needed")
     if not is_group(given) or isinstance(given, set | frozenset):
         return np.array(given, dtype=object)
     parts = [as_cells(each) if is_group(each) else each for each in given]
@@ -88,7 +88,7 @@ def as_cells(given: Any) -> Array:
     cells = np.empty((len(parts), *next(iter(shapes), ())), dtype=object)
     # NumPy's own conversion to objects would turn each float32 into a Python float.
     flat = [c for part in parts for c in (part.flat if isinstance(part, np.ndarray) else [part])]
-    cells.reshape(-1)[:] = flat
+    cells.reshape(-1)[:] = np.fromiter(flat, dtype=object, count=len(flat))
     return cells
 
 

@@ -94,15 +94,14 @@ def tree_slips(case: Suspect) -> Iterator[Slip]:
 def _comparison_slips(again: _Misreading) -> Iterator[Slip]:
     routing = again.model.routing
     words = "thresholds rounded to float32"
-    yield Slip("float32-thresholds", words, partial(again, float32_thresholds=True))
+    rounded = partial(again, float32_thresholds=True)
+    if routing.float32_inputs and again.rows is not None:
+        # shap with a background rounds x and the thresholds, but not the background.
+        as_shap = partial(rounded, of_x=as_float32, float32_inputs=False)
+        yield Slip("float32-thresholds", words, as_shap)
+    yield Slip("float32-thresholds", words, rounded)
     if routing.float32_inputs:
         unrounded = partial(again, float32_inputs=False)
-        # shap with a background rounds x and the thresholds, but not the background.
-        yield Slip(
-            "float32-thresholds",
-            words,
-            partial(unrounded, of_x=as_float32, float32_thresholds=True),
-        )
         words = "inputs left in float64, where the model rounds them to float32"
         yield Slip("float32-inputs", words, unrounded)
         if routing.strict:  # to read x < t as x ≤ t′ is right only for float32 inputs
