@@ -6,6 +6,9 @@ from pathlib import Path
 
 import pytest
 
+# These import the libraries that they adapt, which need not be installed. They have no examples.
+collect_ignore_glob = ["exactshap/validation/_libraries/shap*.py"]
+
 
 def pytest_addoption(parser):
     parser.addoption("--slow", action="store_true", help="also run the tests marked slow")
