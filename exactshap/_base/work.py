@@ -38,7 +38,10 @@ def require_within(limit: float, cost: float, task: str, alternative: str = "") 
 
 def _roughly(steps: float) -> str:
     exponent = math.floor(math.log10(steps))  # log10 takes integers too large for a float
-    return f"{steps:,.0f}" if exponent < 6 else f"{steps / 10**exponent:.1f}e{exponent}"
+    if exponent < 6:
+        return f"{steps:,.0f}"
+    leading = round(steps / 10**exponent, 1)
+    return f"{leading}e{exponent}" if leading < 10 else f"1.0e{exponent + 1}"
 
 
 @contextmanager

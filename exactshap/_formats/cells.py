@@ -33,6 +33,7 @@ _NO_VALUE = re.compile(
     r"|[-–—?]|n/?a|nan|null|none|[+-]?inf(inity)?|#+|#n/a|#\w\S*[!?]", re.IGNORECASE
 )
 _WITH_WORD = re.compile(r"([^\W\d]{2,})\.?\s+[0-9.,]+|[+-]?[0-9.,]+\s+([^\W\d]{2,})")
+_CURRENCY_INSIDE = re.compile(r"[0-9]\s*+[€$£¥]\s*+[0-9]")  # 12€50 is not 1250
 _MATH = {*GREEK, *FUNCTIONS, "pi"}
 _TRUTH = {"true": "1", "false": "0"}
 
@@ -108,9 +109,9 @@ class CellReader:
 
 def _bare(cell: str) -> str:
     """Without a currency sign, a typographic minus or the spaces between groups of digits."""
-    if cell.isdigit():
+    if cell.isdigit() or _CURRENCY_INSIDE.search(cell):
         return cell
-    amount = re.sub(r"\s*[€$£¥]\s*", "", cell.replace("−", "-")).removeprefix("'")
+    amount = "".join(map(str.strip, re.split("[€$£¥]", cell.replace("−", "-")))).removeprefix("'")
     if _SPACED.fullmatch(amount):
         return re.sub(r"[\s'’]", "", amount)
     return amount if _NUMERAL.fullmatch(amount.strip("()")) else _TRUTH.get(cell.lower(), cell)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import csv
 import math
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -59,7 +60,7 @@ class DataFile:
 
     def place_of(self, name: Hashable) -> int:
         """The column of this name, or else the only one that differs in letter case or spacing."""
-        for spelling in (str, _loosely):
+        for spelling in (str, loosely):
             found = [
                 at for at, each in enumerate(self.names or ()) if spelling(each) == spelling(name)
             ]
@@ -186,5 +187,6 @@ def _is_header(cells: list[str]) -> bool:
     return not all(map(is_float, cells))
 
 
-def _loosely(name: Hashable) -> str:
-    return re.sub(r"[\s_]+", "_", str(name)).casefold()
+def loosely(name: Hashable) -> str:
+    """A name without regard to letter case, spacing, or how its accents are stored."""
+    return re.sub(r"[\s_]+", "_", unicodedata.normalize("NFC", str(name))).casefold()

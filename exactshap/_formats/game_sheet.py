@@ -32,7 +32,7 @@ def read_sheet(text: str, listing: Listing) -> Game:
     lines: list[Line] = []
     names: set[str] = set()
     for number, whole in enumerate(text.splitlines(), 1):
-        line = _DECORATION.sub(" ", _COMMENT.sub("", whole)).strip()
+        line = " ".join(_DECORATION.sub(" ", _COMMENT.sub("", whole)).split())
         if heads := list(_NEXT_HEAD.finditer(line)):
             lines += _statements(number, line, heads)
             names.update(head["name"].lower() for head in heads)

@@ -15,7 +15,7 @@ from exactshap._numbers.kinds import Number
 from exactshap._numbers.names import GREEK
 from exactshap._numbers.printing import as_text
 
-_TITLE = re.compile(r"\s*#|[\"\s]*[^\W\d]{3}[^][()=+*/^]*$|.*[^\W\d]{3} +[^\W\d]{2}")
+_TITLE = re.compile(r"\s*#|\"?sep=.\"?$|[\"\s]*[^\W\d]{3}[^][()=+*/^]*$|.*[^\W\d]{3} +[^\W\d]{2}")
 _TABLE_ROW = re.compile(r".*[^\W\d][}\"]*[,;\t]-?[0-9.,]+\s*$")  # long names look like titles
 
 

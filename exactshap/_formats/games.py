@@ -9,14 +9,14 @@ from pathlib import Path
 from exactshap._base.game import Game, require_game, tabulated
 from exactshap._base.players import PlayersLike, read_per_player, read_players, show_coalition
 from exactshap._base.vectors import Order
-from exactshap._base.work import LIMIT
+from exactshap._base.work import LIMIT, require_within
 from exactshap._errors import ExactShapError, InputError, InputTypeError
 from exactshap._formats.game_json import game_as_json, game_from_json
 from exactshap._formats.game_sheet import is_sheet, read_sheet
 from exactshap._formats.game_table import read_vote, read_worths
 from exactshap._formats.game_vector import read_vector, vector_in
 from exactshap._formats.listing import Listing
-from exactshap._formats.reading import PathLike, located, parse_json, read_text
+from exactshap._formats.reading import PathLike, located, parse_json, read_text, require_file_size
 from exactshap._formats.rows import split_rows
 from exactshap._formats.vector_text import split_vote
 from exactshap._formats.writing import csv_text, number_cell, write_text
@@ -26,6 +26,7 @@ from exactshap.games import voting
 
 _INLINE = re.compile(r"\s*(c?\(.*\)|\[.*\]|[-+0-9.,;/\s]*)\s*|.*(\)\s*=|\n).*", re.DOTALL)
 _JSON_OBJECT = re.compile(r'\s*\{\s*("[^"\n]*"\s*:|$)')
+_STEPS_PER_LINE = 150
 
 
 def load_game(
@@ -79,10 +80,15 @@ def save_game(game: Game, path: PathLike, *, limit: float = LIMIT) -> None:
     suffix = Path(path).suffix.lower()
     if suffix not in (".json", ".csv", ".tsv", ".txt"):
         raise InputError(f"cannot tell the format of {path}: end it in .json, .csv, .tsv or .txt")
-    is_json = suffix == ".json"
-    write_text(
-        path, game_as_json(game, limit) if is_json else _listed(tabulated(game, limit), suffix)
-    )
+    if suffix == ".json":
+        text = game_as_json(game, limit)
+    else:
+        D = len(game.players)
+        task = f"writing and reading back 2^{D} lines"
+        require_within(limit, _STEPS_PER_LINE << D, task, "A .json file is quicker.")
+        text = _listed(tabulated(game, limit), suffix)
+    require_file_size(len(text.encode()), f"{path} could not be loaded again: it")
+    write_text(path, text)
 
 
 def _parse(text: str, order: Order | None, quota: object, listing: Listing, floats: Floats) -> Game:

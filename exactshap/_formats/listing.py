@@ -18,10 +18,13 @@ from exactshap._base.players import (
 )
 from exactshap._base.table import Table, fill_table
 from exactshap._base.work import tracked
-from exactshap._errors import InputError
+from exactshap._errors import InputError, TooLargeError
 from exactshap._formats.coalition_text import Roster, labels_of, pieces_of, roster_of
 from exactshap._formats.reading import located
 from exactshap._numbers.kinds import Number
+
+MAX_NAMED_PLAYERS = 10_000
+"""Each player has a bit in a mask, so the memory grows with the square of their number."""
 
 Entry: TypeAlias = tuple[int, Sequence[Player], Number]
 """A line's number, its coalition's members and their worth."""
@@ -66,6 +69,8 @@ class Listing:
 
     def from_rows(self, known: Players, rows: Iterable[Entry]) -> Game:
         """The game, with no coalition twice or missing. New players join as they appear."""
+        if len(known) > MAX_NAMED_PLAYERS:
+            raise TooLargeError(f"a table or a sheet has at most {MAX_NAMED_PLAYERS:,} players")
         bits = bits_of(known)
         worths: dict[int, Number] = {}  # by mask, a twentieth of the size of a frozenset
         line_of: dict[int, int] = {}

@@ -7,7 +7,7 @@ from collections.abc import Hashable, Sequence
 from functools import partial
 from typing import Any, TypeAlias
 
-from exactshap._formats.data import INTEGER, DataFile, is_blank, is_float
+from exactshap._formats.data import INTEGER, DataFile, is_blank, is_float, loosely
 from exactshap._formats.tree_cells import Reader, tree_cell_reader
 from exactshap._numbers.kinds import symbols_in
 from exactshap.models._black_box.game import function_of
@@ -52,7 +52,13 @@ def _names_of(model: Any, first: DataFile) -> Sequence[Hashable] | None:
     if is_formula(model):
         outputs = model if isinstance(model, list | tuple) else [model]
         symbols = set(map(str, symbols_in(*outputs)))
-        return [name for name in first.names or () if name in symbols]
+        unmatched = sorted(symbols.difference(first.names or ()))
+        return [
+            symbol
+            for name in first.names or ()
+            for symbol in ([name] if name in symbols else unmatched)
+            if loosely(symbol) == loosely(name)
+        ]
     return trained_on(function_of(model))
 
 

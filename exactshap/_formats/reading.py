@@ -21,9 +21,10 @@ MAX_FILE_BYTES = 200_000_000
 def read_text(path: PathLike) -> str:
     """The text of a UTF-8 file."""
     try:
-        if Path(path).stat().st_size > MAX_FILE_BYTES:
-            raise TooLargeError(f"{path} is larger than the limit of {MAX_FILE_BYTES:,} bytes")
+        require_file_size(Path(path).stat().st_size, str(path))
         return Path(path).read_text(encoding="utf-8-sig")
+    except TooLargeError:
+        raise
     except UnicodeDecodeError:
         raise InputError(
             f'{path} is not UTF-8 text: save it as UTF-8 (in a spreadsheet, as "CSV UTF-8")'
@@ -34,10 +35,19 @@ def read_text(path: PathLike) -> str:
         raise InputError(f"cannot read {path!r}: {error}") from None
 
 
+def require_file_size(size: int, what: str) -> None:
+    """Refuse a file of too many bytes."""
+    if size > MAX_FILE_BYTES:
+        raise TooLargeError(f"{what} is larger than the limit of {MAX_FILE_BYTES:,} bytes")
+
+
 def parse_json(text: str) -> Any:
     """JSON in which decimals are not rounded, and no key is given twice."""
     try:
-        return json.loads(text, parse_float=Decimal, object_pairs_hook=_without_repeats)
+        document = json.loads(text, parse_float=Decimal, object_pairs_hook=_without_repeats)
+        if "\\u" in text:  # an escape can stand for half a character, which cannot be printed
+            json.dumps(document, ensure_ascii=False, default=str).encode()
+        return document
     except (ValueError, ArithmeticError, RecursionError) as error:
         raise InputError(f"not valid JSON: {error}") from None
 

@@ -22,6 +22,7 @@ Floats: TypeAlias = Literal["binary", "decimal"] | None
 """How to read a float: at its exact binary value, or as the decimal that it prints as."""
 
 MAX_DECIMAL_EXPONENT = 10_000
+MAX_NUMBER_DIGITS = 100_000
 
 _PACKAGE = os.path.dirname(os.path.dirname(__file__)) + os.sep
 _PLAIN = re.compile(r"[+-]?[0-9]{1,1000}(/[1-9][0-9]{0,1000}|\.[0-9]{1,1000})?")
@@ -117,7 +118,10 @@ def _from_text(text: str) -> Number:
 def _from_decimal(value: Decimal) -> Fraction:
     if not value.is_finite():
         raise InputError(f"{value} is not a finite number")
-    if abs(int(value.as_tuple().exponent)) > MAX_DECIMAL_EXPONENT:
+    _, digits, exponent = value.as_tuple()
+    if len(digits) > MAX_NUMBER_DIGITS:
+        raise InputError(f"a number has more than {MAX_NUMBER_DIGITS:,} digits")
+    if abs(int(exponent)) > MAX_DECIMAL_EXPONENT:
         raise InputError(f"the exponent of {value:.3e} is past the limit of {MAX_DECIMAL_EXPONENT}")
     return Fraction(value)
 

@@ -38,7 +38,7 @@ class Evaluator:
             node, depth, is_ready = waiting.pop()
             self.steps += bool(indices)
             if self.steps > MAX_SERIES_STEPS:
-                raise LimitError("this sum has too many terms")
+                raise LimitError(f"this sum has too many terms: over {MAX_SERIES_STEPS:,} steps")
             if isinstance(node, Token):
                 done.append(_leaf(node, indices))
             elif series := _as_series(node):

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
 
-from exactshap._numbers.coerce import MAX_DECIMAL_EXPONENT
-from exactshap._numbers.grammar.scope import MAX_NUMBER_DIGITS, LimitError, ReadError
+from exactshap._numbers.coerce import MAX_DECIMAL_EXPONENT, MAX_NUMBER_DIGITS
+from exactshap._numbers.grammar.scope import LimitError, ReadError
 
 VULGAR = "[¼-¾⅐-⅞]|[⁰¹²³⁴-⁹]+/[₀-₉]+"
 

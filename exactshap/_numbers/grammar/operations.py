@@ -14,7 +14,8 @@ from typing import Any
 
 from exactshap._numbers import decide
 from exactshap._numbers.arithmetic import tidy, total
-from exactshap._numbers.grammar.scope import MAX_EXPONENT, MAX_NUMBER_DIGITS, LimitError, ReadError
+from exactshap._numbers.coerce import MAX_NUMBER_DIGITS
+from exactshap._numbers.grammar.scope import MAX_EXPONENT, LimitError, ReadError
 from exactshap._numbers.kinds import Expr, Number, is_sympy, symbols_in, to_sympy
 
 MAX_FACTORIAL = 10_000
@@ -93,7 +94,10 @@ class Arithmetic:
         if exponent.denominator > 1:
             self.require(base, ">=", "a root of a negative number is not a real number")
             if exponent.denominator > MAX_EXPONENT or _bits(base) > MAX_EXPONENT:
-                raise LimitError("this root is too large to work out exactly")
+                raise LimitError(
+                    "this root is too large to work out exactly: the limit is an index of "
+                    f"{MAX_EXPONENT:,}, and a number of {MAX_EXPONENT:,} bits"
+                )
         if (_bits(base) - 1) * abs(exponent) > _MAX_BITS:
             raise _too_large()
         if isinstance(base, Fraction) and exponent.denominator == 1:
@@ -172,7 +176,7 @@ class Arithmetic:
             for argument in arguments:
                 _refuse_large(argument, MAX_EXPONENT, f"argument of {name}")
         elif name not in ("max", "min", "abs") and _bits(x) > MAX_EXPONENT:
-            raise LimitError(f"the argument of {name} is too large")
+            raise LimitError(f"the argument of {name} is too large: over {MAX_EXPONENT:,} bits")
         if name == "binomial" and arguments[0].is_number and not arguments[0].is_Rational:
             _refuse_large(arguments[1], 20, "lower index")  # SymPy multiplies it out at once
         self.needs += needs_of(name, arguments)

@@ -11,7 +11,6 @@ from exactshap._numbers.kinds import Number
 
 MAX_LENGTH = 1_000_000
 MAX_DEPTH = 100
-MAX_NUMBER_DIGITS = 100_000
 MAX_EXPONENT = 1_000
 """For powers of symbols, indices of roots, and the terms of a sum with Σ."""
 

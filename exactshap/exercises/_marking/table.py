@@ -6,11 +6,19 @@ import csv
 import datetime
 import io
 import warnings
+import zipfile
 from collections import Counter
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from exactshap._errors import InputError
-from exactshap._formats.reading import MAX_FILE_BYTES, PathLike, located, read_text
+from exactshap._errors import InputError, TooLargeError
+from exactshap._formats.reading import (
+    MAX_FILE_BYTES,
+    PathLike,
+    located,
+    read_text,
+    require_file_size,
+)
 from exactshap._formats.rows import Grid, Row, split_rows
 
 
@@ -56,15 +64,19 @@ def _workbook_rows(path: PathLike, worksheet: str | None) -> list[Row]:
 
     try:
         with warnings.catch_warnings(action="ignore"), open(path, "rb") as file:  # about styles
+            unpacked = sum(part.file_size for part in zipfile.ZipFile(file).infolist())
+            require_file_size(unpacked, "unpacked, the workbook")
             book = openpyxl.load_workbook(file, read_only=True)
             for sheet in book.worksheets:
                 sheet.reset_dimensions()  # some exporters state a size that leaves rows out
-            sheets = {sheet.title: list(sheet.values) for sheet in book.worksheets}
+            sheets = {sheet.title: _as_rows(sheet.values) for sheet in book.worksheets}
+    except TooLargeError:
+        raise
     except OSError as error:
         raise InputError(f"cannot be read: {error.strerror}") from None
     except Exception as error:  # openpyxl passes on whatever zipfile and its XML parser raise
         raise InputError(f"not an xlsx workbook: {error}") from None
-    filled = {name: rows for name, values in sheets.items() if (rows := _as_rows(values))}
+    filled = {name: rows for name, rows in sheets.items() if rows}
     if worksheet is None and len(filled) <= 1:
         return next(iter(filled.values()), [])
     if worksheet not in filled:
@@ -72,11 +84,17 @@ def _workbook_rows(path: PathLike, worksheet: str | None) -> list[Row]:
     return filled[worksheet]
 
 
-def _as_rows(values: list[tuple[object, ...]]) -> list[Row]:
+def _as_rows(values: Iterable[Sequence[object]]) -> list[Row]:
     """All of one width, since a workbook leaves out the empty cells at the end of a row."""
-    width = max(map(len, values), default=0)
-    rows = ([*map(_text, row), *[""] * (width - len(row))] for row in values)
-    return [Row(line, cells) for line, cells in enumerate(rows, 1) if any(cells)]
+    rows = []
+    for line, row in enumerate(values, 1):
+        cells = list(map(_text, row))
+        while cells and not cells[-1]:  # cells that are only formatted can fill the whole sheet
+            cells.pop()
+        if cells:
+            rows.append(Row(line, cells))
+    width = max((len(row.cells) for row in rows), default=0)
+    return [Row(line, cells + [""] * (width - len(cells))) for line, cells in rows]
 
 
 def _text(value: object) -> str:

@@ -326,6 +326,8 @@ def test_damaged_lightgbm_text(old, new, message, tmp_path):
         ("xgb", '"tree_info":[0', '"tree_info":[1', "outputs"),
         ("xgb", "reg:squarederror", "reg:novel", "objective reg:novel"),
         ("xgb", '"version"', "", "is damaged"),
+        ("xgb", '"num_class":"0"', '"num_class":"1000000000"', "1,000,000,000 outputs"),
+        ("cat", '"scale_and_bias"', '"scale_and_bias":["1e999999999",[0]],"x"', "is damaged"),
         ("cat", '"FloatFeature"', '"Novel"', "splits of type Novel"),
         ("cat", '"float_feature_index":', '"float_feature_index":1000,"x":', "feature 1000"),
     ],
@@ -342,6 +344,12 @@ def test_other_files_are_not_models(content, tmp_path):
     (tmp_path / "model").write_bytes(content)
     with pytest.raises(ExactShapError, match="never unpickles"):
         load_model(tmp_path / "model")
+
+
+def test_a_model_file_past_the_limit(monkeypatch):
+    monkeypatch.setattr("exactshap.models._trees.readers.MAX_MODEL_BYTES", RENT.stat().st_size - 1)
+    with pytest.raises(ExactShapError, match=r"larger than the limit.*pass the object"):
+        load_model(RENT)
 
 
 def test_text_saved_on_windows(tmp_path):

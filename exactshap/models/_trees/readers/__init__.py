@@ -7,7 +7,7 @@ import os
 from pathlib import Path
 from typing import Any
 
-from exactshap._errors import ExactShapError, InputError, InputTypeError
+from exactshap._errors import ExactShapError, InputError, InputTypeError, TooLargeError
 from exactshap.models._libraries import ancestry, package_of
 from exactshap.models._trees.model import BLACK_BOX, TreeModel, unsupported
 from exactshap.models._trees.readers import catboost, lightgbm, sklearn, xgboost
@@ -25,6 +25,8 @@ _READERS = {
     ("lightgbm", "LGBMModel"): lightgbm.read_estimator,
     ("catboost", "CatBoost"): catboost.read_estimator,
 }
+
+MAX_MODEL_BYTES = 500_000_000
 
 _FORMATS = (
     "exactshap reads XGBoost's JSON (save_model('model.json')), LightGBM's text "
@@ -74,6 +76,11 @@ def _require_own_prediction(model: object, package: str) -> None:
 
 def _read_file(path: Path) -> TreeModel:
     try:
+        if path.stat().st_size > MAX_MODEL_BYTES:
+            raise TooLargeError(
+                f"{path} is larger than the limit of {MAX_MODEL_BYTES:,} bytes: "
+                "load the model with its own library, and pass the object"
+            )
         text = path.read_text(encoding="utf-8-sig").lstrip()
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}") from None

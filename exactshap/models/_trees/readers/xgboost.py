@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from exactshap._errors import InputError
+from exactshap._errors import InputError, TooLargeError
 from exactshap._numbers.kinds import Number
 from exactshap.models._columns import Labels
 from exactshap.models._trees.model import Live, TreeModel, unsupported
@@ -29,6 +29,7 @@ _PREDICTION = {
 }  # fmt: skip
 
 _EPSILON = 2.0**-23
+MAX_OUTPUTS = 1_000_000
 
 
 def read_booster(booster: Any) -> TreeModel:
@@ -53,6 +54,8 @@ def read_document(document: Any, stop_at_best: bool | None = None) -> TreeModel:
         raise unsupported(f"XGBoost's booster {outer['name']!r}, only 'gbtree' and 'dart'")
     model = outer.get("gbtree", outer)["model"]
     count = max(int(sizes["num_class"]), int(sizes.get("num_target", 1)))
+    if count > MAX_OUTPUTS:
+        raise TooLargeError(f"the model has {count:,} outputs, and the limit is {MAX_OUTPUTS:,}")
     if len(model["trees"]) != int(model["gbtree_model_param"]["num_trees"]):
         raise InputError("the model has not as many trees as it says")
     drops = outer.get("weight_drop") or model.get("weight_drop") or [1] * len(model["trees"])
