@@ -26,9 +26,12 @@ judges its [samplers](estimators.md).
   `check_additivity=False`, so that its numbers can be judged: with the check on, it raises an
   error on some of the cases that are listed as wrong. shapiq's `TabularExplainer` has a budget of
   2^D.
-- A *bug* is a wrong number or a crash (an error raised, or a process lost) that showed again in a
-  new process. "Reproduced by" names the [slips](audit.md#the-diagnosis) under which solving gives
-  the library's numbers. That is a likely cause, not a proved one.
+- shap's `shap_interaction_values` gets a background in a few cases only. Version 0.54.1 prints
+  that it does not support that, and returns zeros.
+- A *bug* is a wrong number, or a process lost, that showed again in a new process. An error that
+  is raised counts under "Crash" but is listed apart: it may just mean an input that is not covered.
+- "Reproduced by" names the [slips](audit.md#the-diagnosis) under which solving gives the library's
+  numbers. That is a likely cause, not a proved one. One bug can have several rows.
 - A case is put down to a *convention* only if it passes once the convention is turned off or,
   where no option does that, if solving under the convention gives the library's numbers.
 - Two conventions are allowed for throughout: boosted classifiers are explained in margin space,

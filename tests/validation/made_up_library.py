@@ -5,10 +5,13 @@ from functools import partial
 from exactshap import Game, shapley
 from exactshap.validation._libraries.adapters import Adapter
 
-_poisoned = []
+_poisoned, _calls = [], []
 
 
 def subject(worths, D, *, all_players=False):
+    _calls.append(D)
+    if _calls[-2:] == [1, 13]:
+        raise MemoryError("harm that lasts for one call")
     if worths[-1] > 1e20:
         _poisoned.append(True)
         raise MemoryError("a damaged heap")

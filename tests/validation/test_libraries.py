@@ -30,6 +30,7 @@ def subject_of(function, *libraries):
     return ADAPTERS[function].load()
 
 
+@pytest.mark.slow
 def test_bugs_conventions_and_innocent_cases_are_kept_apart(monkeypatch):
     monkeypatch.setitem(LIBRARIES, "numpy", (MadeUp("solve", "game", "", (TEN,)),))
     found = score("numpy", only=["one-player", "game/huge", "many-players"])
@@ -44,7 +45,8 @@ def test_bugs_conventions_and_innocent_cases_are_kept_apart(monkeypatch):
     page = runpy.run_path(str(ROOT / "docs" / "make_scoreboard.py"))["page"]([found])
     bugs, conventions = page.split("### Bugs: solve")[1].split("### Conventions")
     assert "| solve | game | 1 | 2 | 1 | 1 | 0 |" in page
-    assert "a damaged heap" in bugs
+    assert "a damaged heap" in bugs.split("### Errors raised: solve")[1]
+    assert "| base value | empty-coalition | 1 |" in bugs
     assert "eleven" not in bugs
     assert "Ten players at most. (solve: 1)" in conventions
 
@@ -54,6 +56,14 @@ def test_a_case_is_not_blamed_for_the_one_before_it(monkeypatch):
     monkeypatch.setitem(LIBRARIES, "numpy", (MadeUp("solve", "game", ""),))
     (run,) = score("numpy", only=["game/huge", "game/axioms-v"]).validations.values()
     assert [each.status for each in run.results] == ["crashed", "passed"]
+
+
+@pytest.mark.slow
+def test_harm_in_the_second_run_does_not_hide_a_wrong_number(monkeypatch):
+    monkeypatch.setitem(LIBRARIES, "numpy", (MadeUp("solve", "game", ""),))
+    only = ["game/one-player-base", "game/additive", "game/thirteen-players"]
+    (run,) = score("numpy", only=only).validations.values()
+    assert [each.status for each in run.results] == ["failed", "passed", "failed"]
 
 
 @pytest.mark.parametrize(
@@ -92,6 +102,7 @@ def test_every_adapter_passes_on_ordinary_input(name):
             assert set(found.counts) == {"passed"}, str(found)
 
 
+LEARNERS = {"xgboost": "3.4.1", "lightgbm": "4.7.0", "catboost": "1.2.10"}
 FAULTS = {
     ("shap", "0.54.1"): [
         ("shap.tree", "tree/sklearn/float32-gap/background", "float32-thresholds"),
@@ -127,8 +138,10 @@ FAULTS = {
     [(*release, *fault) for release, faults in FAULTS.items() for fault in faults],
 )
 def test_the_faults_of_one_release_are_found(library, version, function, case, cause):
-    if pytest.importorskip(library).__version__ != version:
-        pytest.skip(f"the fault was reproduced in {library} {version}")
+    releases = {library: version, **{k: v for k, v in LEARNERS.items() if f"/{k}/" in case}}
+    for name, release in releases.items():
+        if pytest.importorskip(name).__version__ != release:
+            pytest.skip(f"the fault was reproduced with {name} {release}")
     (found,) = validate(subject_of(function), kind=ADAPTERS[function].kind, only=case).results
     if found.status == "skipped":
         pytest.skip(found.reason)

@@ -70,6 +70,7 @@ _LEVEL_ORDER = Convention(
 )
 
 _OF_SHAP_TREES, _OF_SHAPIQ_TREES = (_SHAP_ROWS, _FOREST_MODE), (_FOREST_MODE, _LEVEL_ORDER)
+_shap_pairs = partial(Adapter, kind="tree", function="shap.tree_interactions")
 _xgboost = partial(Adapter, cases="tree/xgboost/*/path")
 
 LIBRARIES: dict[str, tuple[Adapter, ...]] = {
@@ -78,7 +79,10 @@ LIBRARIES: dict[str, tuple[Adapter, ...]] = {
         Adapter("PermutationExplainer", "model", "shap.permutation", (_SHAP_ROWS,)),
         Adapter("KernelExplainer", "model", "shap.kernel", (_TEN_FEATURES,)),
         Adapter("TreeExplainer", "tree", "shap.tree", _OF_SHAP_TREES),
-        Adapter("shap_interaction_values", "tree", "shap.tree_interactions", _OF_SHAP_TREES),
+        _shap_pairs("shap_interaction_values", conventions=(_FOREST_MODE,), cases="*/path"),
+        _shap_pairs(
+            "shap_interaction_values, with a background", cases="tree/sklearn/*-players/background"
+        ),
         Adapter("PermutationExplainer", "model", "shap.permutation_estimate", is_estimator=True),
         Adapter(
             "KernelExplainer, l1_reg=False", "model", "shap.kernel_estimate", is_estimator=True

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 
 from exactshap.teaching._document import Block, Code, Heading, Inline, Items, Table
 from exactshap.validation._libraries.adapters import Adapter
@@ -13,6 +13,7 @@ from exactshap.validation._validating.result import Result, Validation
 
 _COLUMNS = ("Match", "Wrong", "Crash", "Convention", "Other")
 _COLUMN_OF = {"passed": "Match", "failed": "Wrong", "crashed": "Crash", "timed out": "Crash"}
+_LONG = "subsampled-background"  # a poor example, since part of its error is by convention
 
 
 def score_blocks(found: Score) -> Iterator[Block]:
@@ -23,9 +24,7 @@ def score_blocks(found: Score) -> Iterator[Block]:
         header = ["Call", "Kind", *_COLUMNS]
         yield Table(header, [_counts(adapter, run) for adapter, run in runs], align="ll")
     for adapter, run in runs:
-        if run.failures:
-            yield Heading(f"Bugs: {adapter.call}", 2)
-            yield from _bugs(run.failures)
+        yield from _failures(adapter.call, run.failures)
     for column, heading in (
         ("Convention", "Conventions, which are not bugs"),
         ("Other", "Other outcomes"),
@@ -52,35 +51,62 @@ def _counts(adapter: Adapter, run: Validation) -> list[str]:
     return [adapter.call, adapter.kind, *(str(counts[column]) for column in _COLUMNS)]
 
 
-def _bugs(failures: Sequence[Result]) -> Iterator[Block]:
-    groups: dict[tuple[str, ...], list[Result]] = {}
-    for each in failures:
-        groups.setdefault(_likeness(each), []).append(each)
-    wrong = [group for group in groups.values() if group[0].outcome == "failed"]
+def _failures(call: str, failures: Sequence[Result]) -> Iterator[Block]:
+    """An error that is raised gives nobody a wrong number, and so is not listed as a bug."""
+    lost = [each for each in failures if each.is_fatal]
+    wrong = [each for each in failures if each.outcome == "failed"]
+    raised = [each for each in failures if each not in lost + wrong]
+    if wrong or lost:
+        yield Heading(f"Bugs: {call}", 2)
     if wrong:
         header = ["For example", "Its error", "Wrong in", "Reproduced by", "Cases"]
-        yield Table(header, [_row(group) for group in wrong], align="lrllr")
-    if raised := [group for group in groups.values() if group[0].outcome != "failed"]:
-        yield Items(
-            [[*_some(group), f" {group[0].outcome}: {group[0].reason}"] for group in raised]
-        )
+        yield Table(header, list(_rows(wrong)), align="lrllr")
+    if lost:
+        yield _by_reason(lost)
+    if raised:
+        yield from (Heading(f"Errors raised: {call}", 2), _by_reason(raised))
 
 
-def _likeness(failure: Result) -> tuple[str, ...]:
-    """Failures share a row if they look the same. In trees, that takes the same removal and,
-    unless it is the interactions that are wrong, the same learner."""
-    if failure.outcome != "failed":
-        return (failure.reason,)
-    _, second, *rest = failure.id.split("/")
-    if _part(failure) == "interactions":
-        return ("interactions", *rest[1:], *failure.diagnosis.causes)
-    return (_part(failure), _causes(failure), second, *rest[1:])
+def _by_reason(failures: Sequence[Result]) -> Items:
+    groups = _grouped(failures, lambda each: each.reason)
+    return Items([[*_some(group), f": {group[0].reason}"] for group in groups])
 
 
-def _row(group: Sequence[Result]) -> list[Inline]:
-    first = group[0]
-    example = [Code(first.id), f": {first.case.description}"]
-    return [example, brief(first.max_error, 2), _part(first), _causes(first), str(len(group))]
+def _rows(wrong: Sequence[Result]) -> Iterator[list[Inline]]:
+    """Failures share a row if they are wrong in one part, for one library's models and one cause.
+
+    On a small case many slips give the same numbers. So a slip is named only if it fits a case that
+    was made to catch it, and a failure is counted under the commonest that fits it.
+    """
+    fits = [(each, cause) for each in wrong for cause in each.diagnosis.causes]
+    counts = Counter((_family(each), cause) for each, cause in fits)
+    shown = {(_family(each), cause) for each, cause in fits if cause in each.case.flags}
+
+    def causes(failure: Result) -> list[str]:
+        return [c for c in failure.diagnosis.causes if (_family(failure), c) in shown]
+
+    def likeness(failure: Result) -> Hashable:
+        family = _family(failure)
+        cause = max(causes(failure), key=lambda c: counts[family, c], default="")
+        return family, _part(failure), cause
+
+    for group in _grouped(wrong, likeness):
+        first = min(group, key=lambda each: (len(causes(each)), each.case.matches(_LONG)))
+        shared = [c for c in causes(first) if all(c in causes(each) for each in group)]
+        example = [Code(first.id), f": {first.case.description}"]
+        named = " or ".join(shared) or "no known slip"
+        yield [example, brief(first.max_error, 2), _part(first), named, str(len(group))]
+
+
+def _family(failure: Result) -> str:
+    return getattr(failure.case, "library", "")
+
+
+def _grouped(results: Sequence[Result], key: Callable[[Result], Hashable]) -> list[list[Result]]:
+    groups: dict[Hashable, list[Result]] = {}
+    for each in results:
+        groups.setdefault(key(each), []).append(each)
+    return list(groups.values())
 
 
 def _part(failure: Result) -> str:
@@ -88,10 +114,6 @@ def _part(failure: Result) -> str:
     if values.ok:
         return "interactions"
     return "values" if values.wrong or values.problem else "base value"
-
-
-def _causes(failure: Result) -> str:
-    return " or ".join(failure.diagnosis.causes) or "no known slip"
 
 
 def _reasons(found: Score, column: str) -> list[str]:

@@ -85,6 +85,7 @@ def _reproduced(trial: Trial, chosen: Sequence[Case], name: str) -> list[Result]
 
     Compiled code that damages its memory on one case can fail on a later, innocent one. So wrong
     numbers are asked for again apart from all crashes, and each kind of crash apart from the rest.
+    Where the two runs disagree, the case has a process to itself.
     """
     results = _run(trial, tracked(chosen, len(chosen), f"validating {name}"))
     groups: dict[str, list[Case]] = {}
@@ -92,7 +93,10 @@ def _reproduced(trial: Trial, chosen: Sequence[Case], name: str) -> list[Result]
         if each.outcome in FAULTS:
             groups.setdefault(each.reason, []).append(each.case)
     for group in groups.values():
-        results |= _run(trial, group)
+        for key, again in _run(trial, group).items():
+            first = results[key]
+            is_same = (again.reason, again.max_error) == (first.reason, first.max_error)
+            results |= {key: again} if is_same else _run(trial, [again.case])
     return list(results.values())
 
 

@@ -73,16 +73,11 @@ def tree(
 
 
 def tree_interactions(
-    model: Any,
-    x: Array,
-    background: Array | None,
-    *,
-    output: int | None = None,
-    all_rows: bool = False,
+    model: Any, x: Array, background: Array | None, *, output: int | None = None
 ) -> Answer:
-    explainer = _tree_explainer(model, background, all_rows)
+    explainer = _tree_explainer(model, background, all_rows=False)
     matrix = one_output(explainer.shap_interaction_values(x[None])[0], 2, output, axis=-1)
-    return from_halves(matrix, one_output(explainer.expected_value, 0, output, axis=0))
+    return from_halves(matrix, None)  # this call returns no base value
 
 
 def _kernel(
