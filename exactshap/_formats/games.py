@@ -24,7 +24,7 @@ from exactshap._numbers.coerce import Floats, NumberReader
 from exactshap._numbers.printing import as_text
 from exactshap.games import voting
 
-_INLINE = re.compile(r"\s*(c?\(.*\)|\[.*\]|[-+0-9.,;/\s]*)\s*|.*(\)\s*=|\n).*", re.DOTALL)
+_INLINE = re.compile(r"\s*+(c?\(.*\)|\[.*\]|[-+0-9.,;/\s]*+)\s*|.*(\)\s*=|\n).*", re.DOTALL)
 _JSON_OBJECT = re.compile(r'\s*\{\s*("[^"\n]*"\s*:|$)')
 _STEPS_PER_LINE = 150
 

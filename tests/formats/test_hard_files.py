@@ -38,6 +38,12 @@ def test_a_currency_sign_beside_a_number_is_dropped():
     assert game == Game.from_vector([5, F(-3, 2), 2], order="binary")
 
 
+def test_a_long_run_of_spaces_does_not_stall_the_reader():
+    with pytest.raises(ExactShapError, match="cannot read"):
+        load_game(" " * 60_000 + "x")
+    assert load_game("v(1) = 1" + " " * 60_000 + "+ 2")({1}) == 3
+
+
 def test_a_column_below_excels_hint_at_the_separator(file):
     game = load_game(file("sep=,\n0\n1\n2\n4\n"), order="binary")
     assert game == Game.from_vector([0, 1, 2, 4], order="binary")
