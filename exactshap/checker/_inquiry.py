@@ -129,7 +129,7 @@ class Inquiry:
         payoffs = () if is_rule else question.subject.values()
         self.symbols = symbols_in(*numbers, *payoffs)
         self.may_be_undefined = not all(
-            x.is_polynomial() for x in [*numbers, *payoffs] if is_sympy(x)
+            to_sympy(x).is_polynomial() for x in [*numbers, *payoffs] if is_sympy(x)
         )
         if is_rule and self.symbols and D <= SMALL:
             self.runner = ParameterRunner(question.subject, question.tolerance)

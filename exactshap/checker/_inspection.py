@@ -15,6 +15,7 @@ import operator
 import sys
 from collections import deque
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from fractions import Fraction
 from functools import lru_cache, partial
 from itertools import count, islice, pairwise
@@ -41,6 +42,19 @@ _CHANCE = {"default_rng", "environ", "random", "urandom"}
 _DROP_ZEROS = {each.__code__: each.__qualname__ for each in (Game.dividends, Interactions.nonzero)}
 
 
+@contextmanager
+def _no_collection() -> Iterator[None]:
+    """The garbage collector runs other people's code at any moment, which is not the rule's."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
+
+
+@_no_collection()
 def watched(rule: Rule, call: Callable[[], T]) -> tuple[T, str]:
     """The result of a call of the rule, and what it did that no proof can cover, if anything."""
     doubts: list[str] = []
@@ -67,6 +81,7 @@ def watched(rule: Rule, call: Callable[[], T]) -> tuple[T, str]:
     return result, next(iter(doubts), "")
 
 
+@_no_collection()
 def path_of(call: Callable[[], object]) -> int:
     """A fingerprint of the instructions that a call runs in the user's code, or 0 for none."""
     fingerprint = 0

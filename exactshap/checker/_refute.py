@@ -12,13 +12,16 @@ from exactshap._numbers.printing import as_decimal
 from exactshap.checker._axioms import axiom_named
 from exactshap.checker._inspection import constants_in
 from exactshap.checker._running import Runner, read_tolerance, require_rule
-from exactshap.checker._shrink import shrink
+from exactshap.checker._shrink import fits_a_slide, shrink
 from exactshap.checker._statement import Axiom, Instance, Rule
 from exactshap.checker._trials import Trial, trials_for
 from exactshap.checker._verdict import Status, Verdict
 from exactshap.checker._witness import Unsettled, Witness, examine
 
 MAX_PLAYERS = 10
+
+MAX_SHRINKS = 4
+"""Shrinking can get stuck on large numbers. So many violations are tried for a neater one."""
 
 TRIALS = 200
 """Instances for each number of players. Fewer serve for one or two, or are afforded past three."""
@@ -70,7 +73,7 @@ class Search:
         self.violation: Witness | None = None
         self.undefined: Witness | None = None
         self.doubt = ""
-        self.passed = self.skipped = 0
+        self.passed = self.skipped = self.broken = 0
         self.precision = Fraction(0)
         self.by_label = True
         self._tried: set[tuple[object, ...]] = set()
@@ -95,8 +98,11 @@ class Search:
             self.passed += 1
         elif found.claim is not None:
             small = self._shrunk(trial, found)
-            self.violation = next((each for each in (small, found) if each.replay()), None)
-            if self.violation is None:
+            again = next((each for each in (small, found) if each.replay()), None)
+            self.broken += 1
+            if again is not None and (self.violation is None or fits_a_slide(again)):
+                self.violation = again
+            if again is None:
                 self.doubt = "a violation did not recur, so the rule's payoffs vary between calls"
         elif not optional:
             self.skipped += 1
@@ -147,7 +153,8 @@ class Search:
             self.axiom, players, zero_empty, plain, trials, self.seed, self.special
         ):
             self.attempt(trial, optional=optional)
-            if self.violation is not None or self.doubt:
+            is_neat = self.violation is not None and fits_a_slide(self.violation)
+            if is_neat or self.broken >= MAX_SHRINKS or self.doubt:
                 return
 
     def _other_labels(self, players: Players) -> Iterator[Players]:

@@ -46,6 +46,11 @@ def shrink(
     return witness
 
 
+def fits_a_slide(witness: Witness) -> bool:
+    """Whether all its worths are whole numbers of one digit."""
+    return all(x.denominator == 1 and abs(x) < 10 for v in witness.games for x in worths_of(v))
+
+
 def _complexity(instance: Instance) -> tuple[int, int]:
     """v(∅) = 0 comes first, and then the size of the numbers."""
     tables = [worths_of(game) for game in instance.games]

@@ -1,5 +1,6 @@
 import builtins
 import copy
+import gc
 import random
 import statistics
 import sys
@@ -201,6 +202,18 @@ def test_the_domain():
     assert checker.prove(forgetful, "efficiency", players=2, zero_empty=True).status == "proved"
     assert checker.prove(forgetful, "efficiency", players=2).needs_base_value
     assert checker.prove(shapley, "standard_two_player", players=3).status == "vacuous"
+
+
+def test_code_that_the_garbage_collector_runs_is_not_the_rules():
+    thresholds = gc.get_threshold()
+    gc.callbacks.append(lambda phase, info: None)
+    gc.set_threshold(20, 10**6, 10**6)
+    try:
+        assert checker.prove(shapley, "efficiency", players=3).status == "proved"
+        assert gc.isenabled()
+    finally:
+        gc.set_threshold(*thresholds)
+        gc.callbacks.pop()
 
 
 def test_a_debugger_is_left_as_it_was():
