@@ -31,7 +31,8 @@ judges its [samplers](estimators.md).
 - A *bug* is a wrong number, or a process lost, that showed again in a new process. An error that
   is raised counts under "Crash" but is listed apart: it may just mean an input that is not covered.
 - "Reproduced by" names the [slips](audit.md#the-diagnosis) under which solving gives the library's
-  numbers. That is a likely cause, not a proved one. One bug can have several rows.
+  numbers, if they do so on some case made to catch them. That is a likely cause, not a proved one.
+  One bug can have several rows.
 - A case is put down to a *convention* only if it passes once the convention is turned off or,
   where no option does that, if solving under the convention gives the library's numbers.
 - Two conventions are allowed for throughout: boosted classifiers are explained in margin space,

@@ -102,6 +102,12 @@ def test_every_adapter_passes_on_ordinary_input(name):
             assert set(found.counts) == {"passed"}, str(found)
 
 
+@pytest.mark.slow
+def test_shaps_list_of_classes_for_catboost_is_read():
+    subject = subject_of("shap.tree_interactions", "shap", "catboost")
+    assert validate(subject, kind="tree", only="tree/catboost/three-classes/path").ok
+
+
 LEARNERS = {"xgboost": "3.4.1", "lightgbm": "4.7.0", "catboost": "1.2.10"}
 FAULTS = {
     ("shap", "0.54.1"): [

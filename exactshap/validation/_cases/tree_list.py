@@ -218,7 +218,8 @@ def _specialities() -> Iterator[TreeCase]:
         FOREST.on(data.iris, None, "Classifier", n_estimators=100),
     )
     x, rows = [6.3, 2.8, 5.1, 1.5], _IRIS_ROWS
-    yield from _pair(FOREST, "iris", words, "float32-thresholds", training, x, rows, 1)
+    flags = "float32-thresholds float32-inputs"
+    yield from _pair(FOREST, "iris", words, flags, training, x, rows, 1)
     words, training = "the second of two targets", SKLEARN.on(data.two_targets)
     yield from _pair(SKLEARN, "two-targets", words, "other-output", training, [1, 1], [[0, 0]], 1)
     training = BOOSTING.on(_SQUARE, [0, 1, 2, 7], n_estimators=1, init="zero", learning_rate=2**-70)

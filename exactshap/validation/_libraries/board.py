@@ -88,13 +88,13 @@ def _rows(wrong: Sequence[Result]) -> Iterator[list[Inline]]:
     def likeness(failure: Result) -> Hashable:
         family = _family(failure)
         cause = max(causes(failure), key=lambda c: counts[family, c], default="")
-        return family, _part(failure), cause
+        return family, _part(failure), cause or failure.id.endswith("/path")
 
     for group in _grouped(wrong, likeness):
         first = min(group, key=lambda each: (len(causes(each)), each.case.matches(_LONG)))
         shared = [c for c in causes(first) if all(c in causes(each) for each in group)]
         example = [Code(first.id), f": {first.case.description}"]
-        named = " or ".join(shared) or "no known slip"
+        named = " or ".join(shared) or "not established"
         yield [example, brief(first.max_error, 2), _part(first), named, str(len(group))]
 
 

@@ -76,7 +76,10 @@ def tree_interactions(
     model: Any, x: Array, background: Array | None, *, output: int | None = None
 ) -> Answer:
     explainer = _tree_explainer(model, background, all_rows=False)
-    matrix = one_output(explainer.shap_interaction_values(x[None])[0], 2, output, axis=-1)
+    found = explainer.shap_interaction_values(x[None])
+    if isinstance(found, list):  # for CatBoost it has one array for each class
+        found = np.stack(found, axis=-1)
+    matrix = one_output(found[0], 2, output, axis=-1)
     return from_halves(matrix, None)  # this call returns no base value
 
 
