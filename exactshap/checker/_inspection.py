@@ -123,6 +123,8 @@ def constants_in(rule: Rule) -> tuple[list[Fraction], list[Any]]:
 @lru_cache(maxsize=1024)
 def _is_users(module: object) -> bool:
     package = str(module).partition(".")[0]
+    if package.startswith("namedtuple_"):  # the constructors that `collections` writes
+        return False
     return package not in ("exactshap", "numpy", "sympy") and package not in sys.stdlib_module_names
 
 

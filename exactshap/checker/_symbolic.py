@@ -77,7 +77,9 @@ class BlindRunner(Runner):
         distinct = [Fraction(k * k + 1, k % 5 + 1) for k in range(2 ** len(players))]
         for game in (constant_game(players, 0), game_of(players, distinct)):
             with suppress(ZeroDivisionError, UndefinedError):  # divisors are looked at later
-                if path_of(partial(Runner(self.rule).run, game)) != expected:
+                on_numbers = partial(Runner(self.rule).run, game)
+                on_numbers()  # numbers may make it import a module, which runs import hooks
+                if path_of(on_numbers) != expected:
                     self.unknowns.refuse("takes one path on unknown worths and another on numbers")
 
     def lifted(self, game: Game) -> list[Number]:
