@@ -66,6 +66,10 @@ class CellReader:
         if _INTEGER.fullmatch(cell):
             return Fraction(int(cell))
         bare = _bare(cell)
+        if marks := _marks_that_fit(bare):
+            mark = marks[0] if len(marks) == 1 else self._settle(bare)
+            digits = bare.replace("," if mark == "." else ".", "").replace(mark, ".")
+            return to_number(Decimal(digits))
         if stands_for_no_value(bare):
             raise InputError(f"{cell!r} is not a number" if cell else "the number is missing")
         if is_date(bare):
@@ -79,10 +83,6 @@ class CellReader:
             raise InputError(
                 f"{cell!r} has a word in it: drop it, or write * if {word} is a symbol"
             )
-        if marks := _marks_that_fit(bare):
-            mark = marks[0] if len(marks) == 1 else self._settle(bare)
-            digits = bare.replace("," if mark == "." else ".", "").replace(mark, ".")
-            return to_number(Decimal(digits))
         if _FRACTION.fullmatch(bare):
             return to_number(bare)
         from exactshap._numbers.grammar import read_number
@@ -109,7 +109,7 @@ class CellReader:
 
 def _bare(cell: str) -> str:
     """Without a currency sign, a typographic minus or the spaces between groups of digits."""
-    if cell.isdigit() or _CURRENCY_INSIDE.search(cell):
+    if _NUMERAL.fullmatch(cell) or _CURRENCY_INSIDE.search(cell):
         return cell
     amount = "".join(map(str.strip, re.split("[€$£¥]", cell.replace("−", "-")))).removeprefix("'")
     if _SPACED.fullmatch(amount):

@@ -112,7 +112,8 @@ def roster_of(written: Collection[Sequence[str]]) -> Roster:
                 )
     # A name that is part of no larger coalition is no player, but a slip or a word such as N.
     in_use = {name for pieces in written for name in _companions(pieces, roster)}
-    players = in_use or set(roster.names) - ({"N"} if len(roster.names) > 2 else set())
+    everyone = {"N"} - in_company if len(roster.names) > 2 else set()
+    players = in_use or set(roster.names) - everyone
     return Roster(name for name in alone if name in players)
 
 

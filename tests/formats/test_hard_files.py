@@ -111,3 +111,8 @@ def test_a_formatted_cell_far_from_the_table_adds_nothing(tmp_path):
     book.active["XFD50000"].number_format = "0.00"
     book.save(tmp_path / "a.xlsx")
     assert read_table(tmp_path / "a.xlsx") == [(1, ["name", "answer"]), (2, ["Ada", ""])]
+
+
+def test_n_is_not_everyone_where_it_stands_in_company(file):
+    with pytest.raises(ExactShapError, match="is missing"):
+        load_game(file("coalition,worth\n(a),1\nN,2\n(a) N,7\n"))
