@@ -8,6 +8,7 @@ import click
 
 import exactshap
 from exactshap._cli.main import main
+from exactshap.validation import strategies
 
 CONSTRUCTED = ("Allocation", "Discrete", "Game", "Gaussian")
 """The classes that users make themselves. The others are results."""
@@ -38,7 +39,7 @@ the same command.
 
 def modules():
     folders = (getattr(exactshap, name) for name in exactshap.__all__)
-    return [exactshap, *filter(inspect.ismodule, folders)]
+    return [exactshap, *filter(inspect.ismodule, folders), strategies]
 
 
 def names_in(module):

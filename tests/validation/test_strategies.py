@@ -43,6 +43,7 @@ def test_every_promise_holds_with_every_other(family, data, null, symmetric, zer
         assert len({v[S | 1 << d] for d in outside}) <= 1
 
 
+@pytest.mark.slow
 def test_the_awkward_games_are_reached():
     assert table(find(games(), lambda game: game(()) != 0))[0] != 0
     for family in ("monotone", "convex", "simple"):
