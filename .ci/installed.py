@@ -32,4 +32,4 @@ expect("", "grade", QUIZ, EXAMPLES / "class/responses.csv", "-o", "marks.xlsx", 
 
 expect('".[plot]"', "solve", EXAMPLES / "taxi.csv", "--plot", "taxi.png", code=2)
 expect('".[scoreboard]"', "validate", "--library", "shap", code=2)
-expect('".[models]"', "validate", "--library", "lightgbm", code=2)
+expect('".[scoreboard]"', "validate", "--library", "lightgbm", code=2)

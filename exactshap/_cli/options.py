@@ -28,7 +28,7 @@ class Formats(click.Choice[str]):
     def __init__(self, *names: str) -> None:
         super().__init__(names, case_sensitive=False)
 
-    def normalize_choice(self, choice: str, ctx: click.Context | None) -> str:
+    def normalize_choice(self, choice: Any, ctx: click.Context | None) -> str:
         name = super().normalize_choice(choice, ctx)
         other = {"table": "text", "text": "table"}.get(name)
         return other if other and other in self.choices else name
