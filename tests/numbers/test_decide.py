@@ -287,3 +287,52 @@ def test_only_consequences_are_dropped():
     assert essential([a >= 0, a >= 1, a <= 5, a**2 <= 100]) == [a >= 1, a <= 5]
     assert essential([a >= 0, b >= 0], assume=a > 3) == [b >= 0]
     assert essential([a >= 0], defined=[sqrt(a)]) == []
+
+
+@pytest.mark.parametrize(
+    ("left", "relation", "right"),
+    [
+        (sympy.harmonic(n + 3), "==", sympy.harmonic(n) + sum(1 / (n + j) for j in (1, 2, 3))),
+        (erf((a + 1) ** 2), "==", erf(a**2 + 2 * a + 1)),
+        (Symbol("r", prime=True), ">=", 2),
+        (tanh(a) ** 2, "<", 1),
+        (exp(-p), "<", 1),
+        (exp(-Abs(a)), "<=", 1),
+        (gamma(p), ">", 0),
+        (factorial(p - 1), ">", 0),
+        (sqrt(2) ** 3, "==", sympy.Abs(HIDDEN_ZERO + sqrt(8), evaluate=False)),
+    ],
+    ids=str,
+)
+def test_what_is_known_of_special_functions(left, relation, right):
+    assert decide(left, relation, right).holds is True
+
+
+@pytest.mark.parametrize(
+    ("left", "right"),
+    [
+        (sqrt((a - 1) ** 2), a - 1),
+        (log((a - 1) * (b - 1)), log(a - 1) + log(1 - b)),
+        (((a - 1) ** 2) ** b, (a - 1) ** (2 * b)),
+        (sympy.harmonic(n + 1, 2), sympy.harmonic(n, 2) + 1 / (n + 1)),
+        (Sum(k * n, (k, 1, 2), (n, 1, 2)), 3 * n),
+    ],
+    ids=str,
+)
+def test_a_rewriting_is_not_used_past_its_conditions(left, right):
+    assert decide(left, "==", right).holds is not True
+
+
+def test_a_conjunction_needs_every_part_and_a_point_where_all_are_defined():
+    assert decide_condition((a**2 >= 0) & (a < 5)).holds is False
+    assert decide_condition((sqrt(a - 1) + 1 > 0) & (sqrt(-a) + 1 > 0)).holds is None
+
+
+def test_signs_of_fractions():
+    assert [sign(Fraction(x, 2)) for x in (-3, -1, 0, 1, 3)] == [-1, -1, 0, 1, 1]
+    assert sign(-sqrt(2) * TINY) == -1
+
+
+def test_a_symbol_without_simple_values_gets_none():
+    x = Symbol("x", irrational=True)
+    assert find_values([x + a > 0, Eq(x, 1)]).holds is not True

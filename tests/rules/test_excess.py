@@ -167,3 +167,23 @@ def test_a_faulty_solver_gives_no_answer(rule, monkeypatch):
     monkeypatch.setattr(search, "minimise_first", staying_put)
     with pytest.raises(RuntimeError, match="failed its check"):
         rule(games.glove(1, 2))
+
+
+def test_a_weight_of_zero_settles_nothing():
+    # The nucleolus is (1, 1). Player 2 has the largest excess, and a weight of 0 always balances.
+    gains, x = [0, 0, 0, 2], [F(2), F(0)]
+    assert not is_nucleolus(gains, x, [Stage({2: F(0)}, {})], floors=False)
+    assert not is_nucleolus(gains, x, [Stage({}, {2: F(0)})], floors=True)
+
+
+def test_the_last_player_must_be_balanced_too():
+    assert not empties_core([0, 0, 0, 3, 0, 0, 0, 2], {3: F(1)})
+
+
+def test_a_floor_binds_the_nucleolus_alone():
+    # The prenucleolus of this game pays player 3 less than the 0 that it gets alone.
+    gains, x = [0, 0, 0, 10, 0, 0, 0, 2], [F(3), F(3), F(-4)]
+    certificate = list(search.stages(gains, floors=False))
+    assert certificate[-1][0] == x
+    assert is_nucleolus(gains, x, [stage for _, stage in certificate], floors=False)
+    assert not is_nucleolus(gains, x, [stage for _, stage in certificate], floors=True)

@@ -84,3 +84,11 @@ def test_long_doubles_keep_their_extra_bits():
     tiny = np.finfo(np.longdouble).eps
     game = Game.from_vector(np.array([1, 1 + tiny]), order="binary")
     assert shapley(game)[1] == F(*tiny.as_integer_ratio())
+
+
+@pytest.mark.parametrize("extreme", [-(2**63) - 1, -(2**63), 2**63 - 1, 2**63])
+def test_one_worth_at_the_edge_of_a_word(extreme):
+    # Only v(𝒟) is not 0, so the players share it equally.
+    game = Game(7, lambda S: extreme * (len(S) == 7))
+    table = Game.from_vector([F(x) for x in game.to_vector(order="binary")], order="binary")
+    assert set(shapley(game).values()) == set(shapley(table).values()) == {F(extreme, 7)}

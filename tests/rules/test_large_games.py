@@ -204,3 +204,11 @@ def test_symbolic_costs_whose_order_is_known():
 def test_work_that_is_too_large_is_refused_with_its_cost(game, alternative):
     with pytest.raises(ExactShapError, match=f"takes about .* steps.*{alternative}.*limit="):
         shapley(game)
+
+
+@pytest.mark.parametrize(("D", "weight"), [(68, 1), (69, 1), (70, 1), (66, 50)])
+def test_counts_just_past_one_word(D, weight):
+    # Among equal players, one swings in all the coalitions of one size, or removes its weight.
+    middle, sloped = (D - 1) // 2, weight > 1
+    [relief] = counting.relief([weight] * D, [weight * (middle + 1)], D, sloped)
+    assert relief[weight][middle] == weight * comb(D - 1, middle)

@@ -1,0 +1,146 @@
+"""What every decision rests on: the value at a point, its enclosure, and what z3 is told of it."""
+
+from fractions import Fraction as F
+from itertools import product
+
+import pytest
+import sympy as s
+import z3
+from sympy.abc import a, b, j
+
+from exactshap._numbers.kinds import to_sympy
+from exactshap._numbers.reasoning.intervals import bounds
+from exactshap._numbers.reasoning.translation import Translation
+from exactshap._numbers.reasoning.values import Undefined, Unknown, value_at
+
+HIDDEN_ZERO = s.sqrt(3 + 2 * s.sqrt(2)) - 1 - s.sqrt(2)
+POINTS = [s.Rational(x) for x in ("-2", "-3/2", "-1", "-1/2", "0", "1/2", "1", "3/2", "2", "3")]
+PLAIN = [
+    *(s.Abs(a), s.sign(a), s.Heaviside(a), s.floor(a), s.ceiling(a), s.sqrt(a), a**-2),
+    *(s.Max(a, b), s.Min(a, b), s.Mod(a, b), s.KroneckerDelta(a, b)),
+]
+BOUNDED = [
+    *(f(a) for f in (s.exp, s.log, s.sin, s.cos, s.tanh, s.erf, s.gamma, s.factorial)),
+    *(a**b, a**30, a**31, s.binomial(a, b), s.binomial(a, 3)),
+]
+
+
+def by_sympy(expression):
+    """Each point of a grid, with SymPy's value there, or None if that is no real number."""
+    symbols = sorted(expression.free_symbols, key=str)
+    for values in product(POINTS, repeat=len(symbols)):
+        point = dict(zip(symbols, values, strict=True))
+        if expression == s.binomial(a, b) and point[a] in (-1, -2):
+            yield point, None  # a! has a pole, which SymPy passes over
+            continue
+        try:
+            value = expression.xreplace(point)
+        except ZeroDivisionError:
+            value = s.nan
+        yield point, value if value.is_finite and value.is_real else None
+
+
+def near(value):
+    """Bounds from SymPy's own digits."""
+    if value.is_Rational:
+        return F(value.p, value.q), F(value.p, value.q)
+    middle = F(str(value.evalf(70)))
+    return middle - abs(middle) / 10**60, middle + abs(middle) / 10**60
+
+
+@pytest.mark.parametrize("expression", PLAIN + BOUNDED, ids=str)
+def test_values_are_those_of_sympy(expression):
+    for point, expected in by_sympy(expression):
+        values = {x: F(value.p, value.q) for x, value in point.items()}
+        if expected is None:
+            with pytest.raises(Undefined):
+                value_at(expression, values)
+        else:
+            assert near(to_sympy(value_at(expression, values))) == near(expected), point
+
+
+@pytest.mark.parametrize(
+    ("expression", "at", "expected"),
+    [
+        (s.floor(a), 1 + HIDDEN_ZERO, 1),
+        (s.floor(a), 1 - s.sqrt(2) / 10**100, 0),
+        (s.beta(a, -a), F(1, 2), 0),  # Γ(0) is in the denominator
+        (s.Sum(j, (j, a, 152)), F(150), 453),
+        (s.Sum(j, (j, 1, a)), F(0), 0),
+        ((-1) ** a, F(10**9), 1),
+        (a**2, F(2**1001), 2**2002),
+    ],
+    ids=range(7),
+)
+def test_values_at_the_edges(expression, at, expected):
+    assert value_at(expression, {a: at}) == expected
+
+
+@pytest.mark.parametrize(
+    ("expression", "at", "error"),
+    [
+        (s.Sum(j, (j, a, 3)), F(1, 2), Undefined),
+        (s.Sum(j, (j, 0, a)), F(1, 2), Undefined),
+        (s.asin(a), F(2), Undefined),
+        (s.log(a), HIDDEN_ZERO, Undefined),
+        (s.Sum(j, (j, 3, a)), F(1), Unknown),
+        (s.Sum(a**j, (j, 0, s.oo)), F(1, 2), Unknown),
+        (s.floor(a), s.exp(1000), Unknown),
+        (s.sign(s.Function("f")(a)), F(1), Unknown),
+        (1000**a, F(30_000), Unknown),
+    ],
+    ids=str,
+)
+def test_no_value_is_made_up(expression, at, error):
+    with pytest.raises(error):
+        value_at(expression, {a: at})
+
+
+@pytest.mark.parametrize(
+    "expression",
+    [
+        *(f(a) for f in (s.sin, s.cos, s.tan, s.cot, s.sinh, s.cosh, s.tanh, s.exp, s.erf, s.erfc)),
+        *(f(a / 30) for f in (s.asin, s.acos, s.atan, s.asinh, s.atanh)),
+        *(s.gamma(a), s.factorial(a), s.log(a**2), (a + s.pi) ** 3, (a + s.E) ** -2, 2**a),
+    ],
+    ids=str,
+)
+def test_bounds_are_close_and_hold_the_value(expression):
+    for x in ("-51/2", "-7/3", "1/3", "9/2", "51/2"):
+        constant = expression.subs(a, s.Rational(x))
+        (low, high), (below, above) = bounds(constant, 400), near(constant)
+        assert below <= low <= high <= above, x
+
+
+def allows(translation, point, *formulas):
+    solver = z3.Solver()
+    solver.add(*translation.facts, *formulas)
+    solver.add(*(translation.variables[x] == z3.RealVal(str(at)) for x, at in point.items()))
+    return solver.check() == z3.sat
+
+
+@pytest.mark.parametrize("expression", PLAIN + BOUNDED, ids=str)
+def test_z3_is_told_nothing_false(expression):
+    """A fact that left out a true value would let z3 prove a false claim."""
+    translation = Translation()
+    value, needs = translation.term(expression)
+    for point, expected in by_sympy(expression):
+        if expected is None:
+            assert allows(translation, point), point  # it may be in a branch that is not taken
+            continue
+        low, high = (z3.RealVal(str(end)) for end in near(expected))
+        assert allows(translation, point, *needs, value >= low, value <= high), point
+        if expression in PLAIN:
+            assert not allows(translation, point, z3.Or(value < low, value > high)), point
+
+
+@pytest.mark.parametrize("integer", [None, True])
+@pytest.mark.parametrize(
+    "kind", ["positive", "negative", "nonnegative", "nonpositive", "nonzero", "even", "odd"]
+)
+def test_z3_knows_what_a_symbol_is_declared_to_be(kind, integer):
+    x, translation = s.Symbol("x", integer=integer, **{kind: True}), Translation()
+    translation.term(x)
+    for at in POINTS:
+        expected = getattr(at, f"is_{kind}") and (at.is_integer or not integer)
+        assert allows(translation, {x: at}) == expected, at
