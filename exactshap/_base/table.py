@@ -40,7 +40,7 @@ class Table(Worth):
         )
 
     def __call__(self, coalition: Coalition) -> Number:
-        entry = self._entries[sum(self._bits[player] for player in coalition)]
+        entry = self._entries[sum(map(self._bits.__getitem__, coalition))]
         return entry if isinstance(self._entries, Sequence) else to_number(entry)
 
     def is_symbolic(self) -> bool:

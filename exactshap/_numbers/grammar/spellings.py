@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 import unicodedata
 from collections.abc import Callable
+from functools import lru_cache
 
 from exactshap._numbers.names import GREEK, LATEX_ESCAPES, LETTER
 
@@ -97,6 +98,7 @@ RUN = rf"{NAME}(?:[{LETTER}{_GREEK_LETTERS}0-9]|{_SUBSCRIPT})*"
 _GREEK_NAMES = str.maketrans({letter: name for name, letter in (GREEK | {"pi": "π"}).items()})
 
 
+@lru_cache(maxsize=4096)  # every piece of every word is looked up
 def standard_name(typed: str) -> str:
     r"""One spelling for `\beta_{1}`, `β₁` and `beta_1`: the last."""
     name = re.sub(rf"{TEXT}|\\var(?=phi|eps|theta|rho)|[\\{{}} ]", "", typed)
