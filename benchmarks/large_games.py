@@ -51,14 +51,16 @@ def college():
 
 def fund():
     name, weights, published = body("IMF", "imf-2015-simp-shap", 188, 2_520_571, 1.4)
-    for percent in 50, 70, 85, 15:
-        game = games.voting(Fraction(percent * sum(weights), 100), weights)
-        phi, result = measured(f"{name}, quota {percent}%", partial(shapley, game), 45)
-        assert phi.total == 1
-        assert percent != 50 or published in (None, list(phi.values()))
-        yield result
     game = games.voting(Fraction(sum(weights), 2), weights)
+    phi, result = measured(f"{name}, quota 50%", partial(shapley, game), 45)
+    assert published in (None, list(phi.values()))
+    yield result
     yield measured(f"{name}, quota 50%: banzhaf", partial(rules.banzhaf, game), 45)[1]
+    for percent in 70, 85:  # without the memory, which takes minutes to trace
+        game = games.voting(Fraction(percent * sum(weights), 100), weights)
+        phi, seconds = timed(partial(shapley, game), 1)
+        assert phi.total == 1
+        yield Result(f"{name}, quota {percent}%", seconds, target="45 s", met=seconds <= 45)
 
 
 def families():

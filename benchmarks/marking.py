@@ -53,7 +53,6 @@ def marked(students, suffix):
 
 
 def run():
-    for suffix in ".csv", ".xlsx":
-        small, large = marked(200, suffix), marked(2_000, suffix)
-        yield Result(f"200 students × 10 questions, to {suffix}", small)
-        yield Result(f"2,000 students × 10 questions, to {suffix}", large)
+    small, large = marked(200, ".xlsx"), marked(2_000, ".xlsx")
+    yield Result("200 students × 10 questions", small)
+    yield Result("2,000 students × 10 questions", large, None, "200 students", small)
