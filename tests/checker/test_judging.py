@@ -1,7 +1,12 @@
 """The small parts that a verdict rests on: arithmetic on unknowns, certificates and claims."""
 
+import time
 from fractions import Fraction as F
+from functools import partial
 from itertools import product
+from operator import is_
+from types import SimpleNamespace
+from uuid import uuid4
 
 import numpy as np
 import pytest
@@ -10,7 +15,7 @@ from sympy.abc import a, b
 
 from exactshap import Game, checker, rules, shapley
 from exactshap._errors import TooLargeError
-from exactshap.checker._inspection import constants_in
+from exactshap.checker._inspection import constants_in, watched
 from exactshap.checker._polynomials import Polynomial
 from exactshap.checker._prove import _is_plainly_nonnegative
 from exactshap.checker._running import is_met, settle
@@ -132,3 +137,25 @@ def test_floats_on_a_small_game_with_zeros_get_a_small_tolerance():
 def test_consistency_keeps_the_base_value():
     # Equal division leaves T the rest of v(𝒟) − v(∅), and so is consistent whatever v(∅) is.
     assert checker.prove(rules.equal_division, "consistency", players=3).status == "proved"
+
+
+@pytest.mark.parametrize(
+    ("call", "doubt"),
+    [
+        (lambda: time.time(), "calls time()"),
+        (lambda: uuid4(), "uses uuid"),
+        (lambda: id(a), "uses id()"),
+        (lambda: type(a), "uses type()"),
+        (lambda: is_(a, b), "with `is`"),
+    ],
+)
+def test_each_doubt_is_raised_by_watching_alone(call, doubt):
+    assert doubt in watched(call, call)[1]
+
+
+def test_constants_are_found_behind_a_partial_a_class_and_a_namespace():
+    class Settings:
+        level = 4321
+
+    rule = partial(lambda *given: given, Settings, SimpleNamespace(level=8765))
+    assert {4321, 8765} <= set(constants_in(rule)[0])

@@ -173,3 +173,13 @@ assert check_answer("0.33", "1/3").places == 2 and not check_answer("1/4", "1/3"
 assert "sympy" not in sys.modules
 """
     subprocess.run([sys.executable, "-c", script], check=True)
+
+
+def test_only_an_odd_root_of_a_negative_number_is_real():
+    assert read_number(r"\sqrt[3]{-8}") == -2
+    with pytest.raises(InputError):
+        read_number(r"\sqrt[4]{-16}")
+
+
+def test_a_bar_after_a_factor_opens_an_absolute_value():
+    assert read_number("2|-3|") == 6

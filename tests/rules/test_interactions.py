@@ -231,3 +231,10 @@ def test_bad_options(index, order):
 def test_too_much_is_refused(v):
     with pytest.raises(TooLargeError):
         rules.interactions(v, index="k-sii", order=2000)
+
+
+def test_zero_games_of_different_players_have_different_interactions():
+    first, second = (
+        rules.interactions(Game(players, lambda S: 0), index="sii", order=1) for players in (2, 3)
+    )
+    assert first != second

@@ -164,3 +164,11 @@ def test_bad_arguments(rule, argument, message):
 def test_too_much_is_refused_before_any_worth_is_asked_for(rule):
     with pytest.raises(TooLargeError):
         rule(Game(40, pytest.fail))
+
+
+def test_a_rule_by_name():
+    with pytest.raises(ExactShapError, match="no rule called"):
+        rule_named("fairest", (1, 2))
+    # A label of 0 cannot be a weight, so the positions 1 and 2 are used.
+    rule = rule_named("weighted_shapley", (0, 1))
+    assert list(rule(Game([0, 1], lambda S: 3 * (len(S) == 2))).values()) == [1, 2]
