@@ -13,7 +13,7 @@ import pytest
 import sympy
 from sympy.abc import a, b
 
-from exactshap import Game, checker, rules, shapley
+from exactshap import Game, checker, shapley
 from exactshap._errors import TooLargeError
 from exactshap.checker._inspection import constants_in, watched
 from exactshap.checker._polynomials import Polynomial
@@ -131,12 +131,14 @@ def test_floats_on_a_small_game_with_zeros_get_a_small_tolerance():
         return [2.0 * float(x) for x in shapley(v).values()]
 
     small = Game.from_vector([0, 0, F(1, 10**12)], order="size")
-    assert not checker.check(small, double, axioms=["efficiency"]).ok
+    assert checker.check(small, double, axioms=["efficiency"])["efficiency"].status == "violated"
 
 
 def test_consistency_keeps_the_base_value():
-    # Equal division leaves T the rest of v(𝒟) − v(∅), and so is consistent whatever v(∅) is.
-    assert checker.prove(rules.equal_division, "consistency", players=3).status == "proved"
+    def base_value(v):
+        return [v(())] * len(v.players)
+
+    assert checker.prove(base_value, "consistency", players=3).status == "proved"
 
 
 @pytest.mark.parametrize(

@@ -208,7 +208,7 @@ def test_work_that_is_too_large_is_refused_with_its_cost(game, alternative):
 
 @pytest.mark.parametrize(("D", "weight"), [(68, 1), (69, 1), (70, 1), (66, 50)])
 def test_counts_just_past_one_word(D, weight):
-    # Among equal players, one swings in all the coalitions of one size, or removes its weight.
+    # Each coalition of this size is short by the player's weight or more, and in a vote by just 1.
     middle, sloped = (D - 1) // 2, weight > 1
-    [relief] = counting.relief([weight] * D, [weight * (middle + 1)], D, sloped)
+    [relief] = counting.relief([1] + [weight] * (D - 1), [weight * (middle + 1)], D, sloped)
     assert relief[weight][middle] == weight * comb(D - 1, middle)
