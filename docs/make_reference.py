@@ -86,10 +86,12 @@ def _plain(parameter):
 
 
 def commands():
-    context = click.Context(main, info_name="exactshap", terminal_width=100)
+    context = click.Context(
+        main, info_name="exactshap", terminal_width=100, **main.context_settings
+    )
     for name in main.list_commands(context):
         command = main.get_command(context, name)
-        yield command, click.Context(command, context, name)
+        yield command, click.Context(command, context, name, **command.context_settings)
 
 
 def _summary(thing):
