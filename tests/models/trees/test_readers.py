@@ -13,6 +13,7 @@ import pytest
 
 from exactshap import ExactShapError, shapley
 from exactshap.models._trees import is_tree_model, load_model, tree_game
+from exactshap.models._trees.readers.xgboost import _labels
 from tests.models.trees.zoo import fitted, needs_recent_xgboost, pd, saved, training_data
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
@@ -88,6 +89,14 @@ def test_lightgbm_stops_at_its_best_iteration():
     )
     assert (booster.num_trees(), len(load_model(booster).trees)) == (3, 1)
     assert floats(booster, X[:5]) == pytest.approx(booster.predict(X[:5]), abs=1e-14)
+
+
+@pytest.mark.parametrize(
+    ("key", "text"), [("values", [117, 118, -61, -87]), ("utf8_bytes", [117, 118, 195, 169])]
+)
+def test_labels_as_xgboost_stores_them_before_and_after_3_5(key, text):
+    columns = [{"offsets": [], key: []}, {"offsets": [0, 1, 4], key: text}, {"values": [3, 5]}]
+    assert _labels({"cats": {"enc": columns}}) == {1: ("u", "vé"), 2: (3, 5)}
 
 
 def test_older_layouts_of_xgboost_json(tmp_path):

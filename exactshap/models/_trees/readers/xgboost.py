@@ -203,9 +203,10 @@ def _labels(model: Any) -> dict[int, Labels]:
     """The categories of the training frame, which XGBoost has stored since version 3.1."""
     found: dict[int, Labels] = {}
     for feature, column in enumerate(model.get("cats", {}).get("enc", ())):
+        stored = column["utf8_bytes" if "utf8_bytes" in column else "values"]  # 3.5 renamed it
         if column.get("offsets"):
-            text = bytes(byte % 256 for byte in column["values"])
+            text = bytes(byte % 256 for byte in stored)
             found[feature] = tuple(text[a:b].decode() for a, b in pairwise(column["offsets"]))
-        elif column["values"]:
-            found[feature] = tuple(column["values"])
+        elif stored:
+            found[feature] = tuple(stored)
     return found
