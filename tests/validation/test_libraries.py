@@ -108,7 +108,7 @@ def test_shaps_list_of_classes_for_catboost_is_read():
     assert validate(subject, kind="tree", only="tree/catboost/three-classes/path").ok
 
 
-LEARNERS = {"xgboost": "3.4.1", "lightgbm": "4.7.0", "catboost": "1.2.10"}
+LEARNERS = {"xgboost": "3.5.0", "lightgbm": "4.7.0", "catboost": "1.2.10"}
 FAULTS = {
     ("shap", "0.54.1"): [
         ("shap.tree", "tree/sklearn/float32-gap/background", "float32-thresholds"),
