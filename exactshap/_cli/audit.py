@@ -21,7 +21,12 @@ from exactshap._cli.model_input import (
     running_user_code,
     wants_frames,
 )
-from exactshap._cli.options import Formats, limit_option
+from exactshap._cli.options import (
+    Formats,
+    absolute_tolerance_option,
+    limit_option,
+    precision_option,
+)
 from exactshap._errors import InputError
 from exactshap._formats.cells import is_numeral
 from exactshap._formats.data import DataFile, is_float, read_data
@@ -40,13 +45,8 @@ from exactshap.validation._comparing.precision import is_decimal_text
 @click.option("--claimed", required=True, metavar="CSV", help="Their attributions, row for row.")
 @removal_options
 @click.option("--base-value", metavar="NUMBER", help="The claimed base value, if no column has it.")
-@click.option(
-    "--precision",
-    metavar="NAME|N",
-    callback=lambda _, __, text: int(text) if text and text.isdecimal() else text,
-    help="exact, float64, float32, float16, or so many decimals.  [default: what the file shows]",
-)
-@click.option("--tolerance", metavar="NUMBER", help="An absolute tolerance, in place of the rule.")
+@precision_option(default="what the file shows")
+@absolute_tolerance_option
 @columns_option
 @header_option
 @click.option("--html", "html_path", metavar="FILE", help="Write the report as one HTML page.")

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import sys
+from collections.abc import Callable
 from functools import reduce
 from importlib import import_module
 from typing import Any
@@ -20,6 +21,20 @@ limit_option = click.option(
     metavar="STEPS",
     help=f"Refuse work of more steps (microseconds, roughly) than this.  [default: {LIMIT:.0e}]",
 )
+
+absolute_tolerance_option = click.option(
+    "--tolerance", metavar="NUMBER", help="An absolute tolerance, in place of the rule."
+)
+
+
+def precision_option(*, default: str) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
+    """`--precision`, whose help says where it comes from if it is left out."""
+    return click.option(
+        "--precision",
+        metavar="NAME|N",
+        callback=lambda _, __, text: int(text) if text and text.isdecimal() else text,
+        help=f"exact, float64, float32, float16, or so many decimals.  [default: {default}]",
+    )
 
 
 class Formats(click.Choice[str]):

@@ -12,7 +12,12 @@ from click.core import ParameterSource
 
 from exactshap._cli import exits
 from exactshap._cli.libraries import run_library
-from exactshap._cli.options import Formats, import_object
+from exactshap._cli.options import (
+    Formats,
+    absolute_tolerance_option,
+    import_object,
+    precision_option,
+)
 from exactshap._cli.output import aligned
 from exactshap._errors import InputError
 from exactshap._formats.reading import located, parse_json, read_text
@@ -56,13 +61,8 @@ _NOT_FOR = {
     "--expect", multiple=True, metavar="CASES=REASON", help="An expected failure. May repeat."
 )
 @click.option("--expected-failures", metavar="FILE", help="A JSON object from cases to reasons.")
-@click.option(
-    "--precision",
-    metavar="NAME|N",
-    callback=lambda _, __, text: int(text) if text and text.isdecimal() else text,
-    help="exact, float64, float32, float16, or so many decimals.  [default: what answers show]",
-)
-@click.option("--tolerance", metavar="NUMBER", help="An absolute tolerance, in place of the rule.")
+@precision_option(default="what answers show")
+@absolute_tolerance_option
 @click.option(
     "--timeout",
     type=float,
